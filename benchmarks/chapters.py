@@ -11,7 +11,7 @@ from measure import ROOT
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from course_cli.chapter import Chapter, Role, source_paths
+from course_cli.chapter.model import Chapter, Role, source_paths
 
 _PEAK_KB = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 

@@ -17,9 +17,9 @@ from nbgrader.api import Gradebook
 
 from course_cli.audit.bank import load_banks
 from course_cli.audit.mutants import mutants
-from course_cli.chapter import Chapter, load_chapter
+from course_cli.chapter.model import Chapter, load_chapter
 from course_cli.files import notebook_text, write_atomically
-from course_cli.site.lessons import lesson_outputs
+from course_cli.publishing.site.lessons import lesson_outputs
 
 
 def simulated_class(chapter: Chapter, size: int) -> Iterator[str]:

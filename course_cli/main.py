@@ -29,7 +29,7 @@ def start(
     lab: Annotated[bool, typer.Option(help="Open JupyterLab afterwards.")] = True,
 ) -> None:
     """Copy the notebooks to DIR, never over your work, and open JupyterLab."""
-    from course_cli.start import copy_notebooks, open_lab
+    from course_cli.student.start import copy_notebooks, open_lab
 
     copied, kept = copy_notebooks(folder)
     say(f"Your notebooks are in {folder}: {len(copied)} new, {len(kept)} left as they were.")
@@ -49,7 +49,7 @@ def check(
     course: Course = Path(),
 ) -> None:
     """Run the checks on your saved notebooks, and show which exercises pass."""
-    from course_cli.progress import check_notebooks
+    from course_cli.student.check import check_notebooks
 
     raise typer.Exit(0 if check_notebooks(paths or [], course, hidden) else 1)
 
@@ -59,7 +59,7 @@ def release(
     out: Annotated[Path, typer.Argument(metavar="OUT.zip")], course: Course = Path()
 ) -> None:
     """Pack everything a student needs, with no answer or hidden check."""
-    from course_cli.release import release
+    from course_cli.chapter.release import release
 
     release(course, out)
     say(f"Wrote {out}. Its README tells students how to start.")
@@ -83,9 +83,9 @@ def grade(
     course: Course = Path(),
 ) -> None:
     """Grade a class's submissions, and write grades, feedback and a report."""
-    from course_cli.chapter import load_chapter
+    from course_cli.chapter.model import load_chapter
     from course_cli.grading.grade import grade
-    from course_cli.grading.summary import summarise
+    from course_cli.grading.reports.summary import summarise
 
     loaded, limits = load_chapter(course, chapter), Limits(seconds=timeout, memory_mb=memory)
     rows = grade(loaded, submissions, into, roster=roster, limits=limits, trusted=trust_submissions)
@@ -98,8 +98,8 @@ def review(
     into: Into = Path("grading"),
 ) -> None:
     """Mark the written answers in your browser, with nbgrader's formgrader."""
+    from course_cli.grading.reports.summary import summarise
     from course_cli.grading.review import review
-    from course_cli.grading.summary import summarise
 
     say("Opening formgrader. Marks are saved as you give them; press Ctrl-C twice here to stop.")
     for name, rows in review(into, chapter).items():
@@ -124,7 +124,7 @@ def export(
     into: Into = Path("grading"),
 ) -> None:
     """Fill in your LMS's sheet with the final scores, total them, and pack the feedback."""
-    from course_cli.grading.export import export
+    from course_cli.grading.lms.export import export
 
     export(into, sheet, chapter or [], column, out, missing_as_zero)
 
@@ -138,7 +138,7 @@ def site(
     course: Course = Path(),
 ) -> None:
     """Run the lessons and write the course as a static website."""
-    from course_cli.site.build import build_site
+    from course_cli.publishing.site.build import build_site
 
     build_site(course, out, with_solutions)
     say(f"The site is in {out}. Open {out / 'index.html'} to read it.")
@@ -152,7 +152,7 @@ def build(
     course: Course = Path(),
 ) -> None:
     """Write notebooks/ from solutions/."""
-    from course_cli.build import build, pending_changes
+    from course_cli.chapter.build import build, pending_changes
 
     paths = list(pending_changes(course)) if check else build(course)
     for path in paths:

@@ -8,7 +8,7 @@ extensions = [
     "sphinx.ext.autodoc",
     "sphinx.ext.githubpages",
     "sphinx.ext.napoleon",
-    "course_cli.site.maths",
+    "course_cli.publishing.site.maths",
 ]
 exclude_patterns = ["_*"]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 
-from course_cli.chapter import load_chapter
+from course_cli.chapter.model import load_chapter
 from course_cli.files import notebook_text
 from course_cli.grading.grade import grade
 from course_cli.running.sandbox import why_unavailable

@@ -10,8 +10,8 @@ from helpers import CHAPTERS, ROOT, UNCONFINED, save
 from nbformat.v4 import new_code_cell
 from nbgrader.api import Gradebook
 
-from course_cli.chapter import Role, load_chapter
-from course_cli.code import parse
+from course_cli.chapter.code import parse
+from course_cli.chapter.model import Role, load_chapter
 from course_cli.files import read_notebook
 from course_cli.grading.grade import grade
 

@@ -9,9 +9,9 @@ import yaml
 from helpers import CHAPTERS, ROOT, leaks, save
 from packaging.requirements import Requirement
 
-from course_cli.chapter import load_chapter
+from course_cli.chapter.model import load_chapter
+from course_cli.chapter.release import release
 from course_cli.files import files_under
-from course_cli.release import release
 
 needs_uv = pytest.mark.skipif(not shutil.which("uv"), reason="uv is not installed")
 

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 from helpers import CHAPTERS, HOMEWORK, ROOT, check_cell, grades
 
-from course_cli.chapter import load_chapter
+from course_cli.chapter.model import load_chapter
 from course_cli.errors import UserError
-from course_cli.grading.export import export
+from course_cli.grading.lms.export import export
 
 STORED = ROOT / "tests" / "stored"
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_cli.chapter import Chapter
-from course_cli.code import Statement, parse
+from course_cli.chapter.code import Statement, parse
+from course_cli.chapter.model import Chapter
 from course_cli.errors import UserError
 
 Marker = Callable[[Any], Any]

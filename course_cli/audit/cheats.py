@@ -2,7 +2,7 @@
 
 import inspect
 
-from course_cli.chapter import Exercise
+from course_cli.chapter.model import Exercise
 
 # Answers the visible cases correctly, by remembering them, and repeats the last for any other.
 _HARD_CODED = """

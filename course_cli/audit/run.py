@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from course_cli.audit.bank import Bank, Sample, load_banks
 from course_cli.audit.cheats import cheats
 from course_cli.audit.mutants import mutants
-from course_cli.chapter import Chapter, Exercise
+from course_cli.chapter.model import Chapter, Exercise
 from course_cli.running.examiner import Examiner
 from course_cli.running.protocol import Limits, Result
 

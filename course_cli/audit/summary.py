@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from course_cli.audit.run import LEAST_SHARE_CAUGHT, Report, audit_chapter
-from course_cli.chapter import load_chapter, source_paths
+from course_cli.chapter.model import load_chapter, source_paths
 from course_cli.console import say
 
 _ROW = "{:<32}{:>9}{:>12}{:>8}{:>8}{:>8}{:>7}"

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_cli.chapter import Chapter, likeness
+from course_cli.chapter.model import Chapter, likeness
 from course_cli.errors import Unreadable
 from course_cli.files import parse_notebook
-from course_cli.grading.download import File, unzipped
+from course_cli.grading.lms.download import File, unzipped
+from course_cli.running.answers import WorkFinder
 from course_cli.running.protocol import MEGABYTE
-from course_cli.running.work import WorkFinder
 
 MOST_NOTEBOOKS = 50
 MOST_CELLS = 2000

@@ -12,18 +12,18 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from course_cli.chapter import Chapter, source_paths
+from course_cli.chapter.model import Chapter, source_paths
 from course_cli.errors import Unreadable, UserError
 from course_cli.files import notebook_text, read_notebook, write_atomically
-from course_cli.grading.assess import Assessment, Assessor
-from course_cli.grading.download import open_download
+from course_cli.grading.autograde import Assessment, Assessor
 from course_cli.grading.folder import Folder, create_folder, locked, open_folder
 from course_cli.grading.gradebook import Grades, register_chapter
-from course_cli.grading.layouts import Upload, uploads
-from course_cli.grading.publish import publish
+from course_cli.grading.lms.download import open_download
+from course_cli.grading.lms.layouts import Upload, uploads
+from course_cli.grading.lms.sheets import read_roster
 from course_cli.grading.records import digest
+from course_cli.grading.reports.write import publish
 from course_cli.grading.results import Row
-from course_cli.grading.sheets import read_roster
 from course_cli.running.examiner import Examiner
 from course_cli.running.protocol import Limits
 from course_cli.running.sandbox import require_confinement

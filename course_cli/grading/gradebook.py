@@ -14,7 +14,7 @@ from nbgrader import api
 from nbgrader.utils import parse_utc
 from sqlalchemy.dialects.sqlite import insert
 
-from course_cli.chapter import Cell, Chapter, Role
+from course_cli.chapter.model import Cell, Chapter, Role
 from course_cli.grading.folder import Folder
 from course_cli.grading.records import REVIEW_CELL, Mark, Record
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import nbformat
 
-from course_cli.chapter import Cell, Chapter, Exercise, Role
-from course_cli.grading.markup import question, render
+from course_cli.chapter.model import Cell, Chapter, Exercise, Role
 from course_cli.grading.records import REVIEW_CELL, Record
+from course_cli.grading.reports.markup import question, render
+from course_cli.running.answers import OwnCell
+from course_cli.running.judging import Examination
 from course_cli.running.protocol import Result
-from course_cli.running.sitting import Examination
-from course_cli.running.work import OwnCell
 
 
 def _text(markdown: str, **metadata: Any) -> dict[str, Any]:

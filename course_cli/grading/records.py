@@ -8,7 +8,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_cli.grading.layouts import Sender
+from course_cli.grading.lms.layouts import Sender
 from course_cli.running.verdict import Verdict
 
 FORMAT = 1

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from course_cli.chapter import Chapter
-from course_cli.grading.layouts import Sender
+from course_cli.chapter.model import Chapter
+from course_cli.grading.lms.layouts import Sender
 from course_cli.grading.records import REVIEW_CELL, Mark, Record
 
 

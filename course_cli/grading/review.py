@@ -4,12 +4,12 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from course_cli.chapter import pick_chapter
+from course_cli.chapter.model import pick_chapter
 from course_cli.errors import UserError
 from course_cli.grading.folder import locked, open_folder, require_folder
-from course_cli.grading.publish import publish_all
+from course_cli.grading.reports.write import publish_all
 from course_cli.grading.results import Row
-from course_cli.start import serve_jupyter
+from course_cli.student.start import serve_jupyter
 
 _REFRESH_SECONDS = 3
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, Self
 
-from course_cli.chapter import Chapter, Exercise, Role
-from course_cli.code import parse
+from course_cli.chapter.code import parse
+from course_cli.chapter.model import Chapter, Exercise, Role
 from course_cli.errors import Unreadable
-from course_cli.running.plan import Plan, lesson_step
+from course_cli.running.answers import WorkFinder
+from course_cli.running.judging import Examination, Judge
+from course_cli.running.order import RunningOrder, lesson_step
 from course_cli.running.protocol import Limits, Result
 from course_cli.running.runner import Runner
-from course_cli.running.sitting import Examination, Sitting
-from course_cli.running.work import WorkFinder
 
 
 class Examiner:
@@ -60,13 +60,13 @@ class Examiner:
         if not work.recognised:
             raise Unreadable(f"{name} holds none of the exercises of {self.chapter.name}.")
         run = partial(self._runner.run, files=files)
-        sitting = Sitting(self.chapter, work, Plan(self.chapter, work, self._shortcut), run)
-        return sitting.examine(self._checks, self._visible)
+        judge = Judge(self.chapter, work, RunningOrder(self.chapter, work, self._shortcut), run)
+        return judge.examine(self._checks, self._visible)
 
     def try_answer(self, exercise: Exercise, source: str, seeds: range) -> list[list[Result]]:
         """Return the results of one exercise's checks on an answer, for each seed."""
         notebook = self.chapter.with_answers({exercise.id: source})
-        plan = Plan(self.chapter, self._finder.find(notebook), self._shortcut)
-        steps = plan.steps({cell: cell.source for cell in exercise.checks})
+        order = RunningOrder(self.chapter, self._finder.find(notebook), self._shortcut)
+        steps = order.steps({cell: cell.source for cell in exercise.checks})
         runs = (self._runner.run(steps, check_seed=seed) for seed in seeds)
         return [[results[step] for step in steps if step.kind == "check"] for results in runs]

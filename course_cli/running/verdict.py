@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from course_cli.chapter import Cell, Exercise
-from course_cli.code import parse
+from course_cli.chapter.code import parse
+from course_cli.chapter.model import Cell, Exercise
+from course_cli.running.answers import Work
 from course_cli.running.protocol import Result
-from course_cli.running.work import Work
 
 _SHORTEST_ADVICE = 20
 

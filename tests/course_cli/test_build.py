@@ -1,7 +1,7 @@
 import pytest
 from helpers import ROOT, assert_refused, cell, copy_course, course, save
 
-from course_cli.build import build, pending_changes
+from course_cli.chapter.build import build, pending_changes
 from course_cli.errors import UserError
 from course_cli.files import read_notebook
 

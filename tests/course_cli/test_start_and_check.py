@@ -3,7 +3,7 @@ import os
 import pytest
 from helpers import CHAPTERS, ROOT, assert_refused, course, save
 
-from course_cli.chapter import load_chapter
+from course_cli.chapter.model import load_chapter
 from course_cli.running import runner
 from course_cli.running.examiner import Examiner
 

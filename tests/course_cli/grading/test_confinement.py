@@ -9,8 +9,8 @@ import pytest
 from helpers import ROOT, UNCONFINED, Classroom, assert_refused, course, write_zip
 
 from course_cli.errors import UserError
-from course_cli.grading import download
 from course_cli.grading.grade import grade
+from course_cli.grading.lms import download
 from course_cli.running import runner, sandbox
 from course_cli.running.protocol import Limits
 

@@ -8,8 +8,8 @@ import pytest
 from helpers import HOMEWORK, Classroom, read_csv
 
 from course_cli.errors import UserError
-from course_cli.grading.export import export
-from course_cli.grading.sheets import read_roster
+from course_cli.grading.lms.export import export
+from course_cli.grading.lms.sheets import read_roster
 
 CANVAS = [
     [

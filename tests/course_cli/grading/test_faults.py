@@ -2,7 +2,7 @@ import pytest
 from faults import EVERYTHING, FAULTS, WALD, WRITTEN, hand_in
 from helpers import ROOT, UNCONFINED, grades
 
-from course_cli.chapter import load_chapter
+from course_cli.chapter.model import load_chapter
 from course_cli.grading.grade import grade
 from course_cli.running.protocol import Limits
 

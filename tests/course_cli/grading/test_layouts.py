@@ -2,8 +2,8 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from course_cli.grading.download import File
-from course_cli.grading.layouts import uploads
+from course_cli.grading.lms.download import File
+from course_cli.grading.lms.layouts import uploads
 
 
 def group(*names):

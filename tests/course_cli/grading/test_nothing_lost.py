@@ -9,7 +9,7 @@ from helpers import HOMEWORK, UNCONFINED, assert_refused, check_cell, course, gr
 from nbgrader.api import Gradebook
 
 from course_cli.errors import UserError
-from course_cli.grading import assess
+from course_cli.grading import autograde
 from course_cli.grading.folder import locked
 from course_cli.grading.marking_copy import marking_copy
 from course_cli.grading.records import REVIEW_CELL
@@ -128,6 +128,6 @@ def test_a_failure_of_the_grader_on_one_notebook_spares_the_rest(classroom, monk
     def failing_for_one(chapter, examination, record):
         return marking_copy(chapter, examination, record) if record.sender.name == "a" else 1 / 0
 
-    monkeypatch.setattr(assess, "marking_copy", failing_for_one)
+    monkeypatch.setattr(autograde, "marking_copy", failing_for_one)
     rows = classroom.grade({f"{name}.ipynb": classroom.notebook() for name in "ab"})
     assert (rows["a"]["score"], rows["b"]["status"]) == ("5", "unreadable")

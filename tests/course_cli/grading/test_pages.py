@@ -1,7 +1,7 @@
 from faults import FAULTS, Fault, answer, hand_in, inside, rewrite
 from helpers import ROOT, UNCONFINED
 
-from course_cli.chapter import load_chapter
+from course_cli.chapter.model import load_chapter
 from course_cli.grading.grade import grade
 
 HTML = "<script>alert(1)</script> <img src=x onerror=alert(1)> $\\text{<script>}\\href{javascript:x}{y}$"

@@ -6,19 +6,19 @@ from typing import Any
 
 import jinja2
 
-from course_cli.chapter import Chapter
+from course_cli.chapter.model import Chapter
 from course_cli.errors import UserError
 from course_cli.files import write_atomically
 from course_cli.grading.folder import Folder
 from course_cli.grading.gradebook import Grades
-from course_cli.grading.layouts import Sender
-from course_cli.grading.markup import question, render
+from course_cli.grading.lms.layouts import Sender
+from course_cli.grading.lms.sheets import Directory, Person, spreadsheet
 from course_cli.grading.records import REVIEW_CELL, Record
+from course_cli.grading.reports.markup import question, render
 from course_cli.grading.results import Row, max_score, result_row
-from course_cli.grading.sheets import Directory, Person, spreadsheet
 
 _PAGES = jinja2.Environment(
-    loader=jinja2.PackageLoader("course_cli.grading"),
+    loader=jinja2.PackageLoader("course_cli.grading.reports"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,

@@ -4,10 +4,10 @@ import builtins
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from course_cli.chapter import Cell, Chapter, Exercise, Role
-from course_cli.code import Statement, parse
+from course_cli.chapter.code import Statement, parse
+from course_cli.chapter.model import Cell, Chapter, Exercise, Role
+from course_cli.running.answers import OwnCell, Work
 from course_cli.running.protocol import Step
-from course_cli.running.work import OwnCell, Work
 
 # With these, code can reach a lesson's variable without naming it.
 _INDIRECT = {"globals", "locals", "vars", "dir", "eval", "exec", "get_ipython", "__import__"}
@@ -42,7 +42,7 @@ def own_steps(own: OwnCell) -> tuple[Step, ...]:
     return tuple(steps)
 
 
-class Plan:
+class RunningOrder:
     """The steps for one submission.
 
     With ``shortcut``, lesson cells shrink to their imports if the student uses nothing else.

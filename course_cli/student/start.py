@@ -13,7 +13,7 @@ from course_cli.files import files_under
 
 def student_notebooks() -> list[Path]:
     """Return the notebooks that an installed package carries, or those of a checkout."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     for folder in (package / "notebooks", package.parent / "notebooks"):
         if paths := sorted(folder.glob("*.ipynb")):
             return paths

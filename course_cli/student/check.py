@@ -4,13 +4,13 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from course_cli.chapter import Chapter, likeness, source_paths
+from course_cli.chapter.model import Chapter, likeness, source_paths
 from course_cli.console import say
 from course_cli.errors import Unreadable, UserError
 from course_cli.files import read_notebook
 from course_cli.running.examiner import Examiner
-from course_cli.running.sitting import Examination
-from course_cli.start import student_notebooks
+from course_cli.running.judging import Examination
+from course_cli.student.start import student_notebooks
 
 
 def notebooks_in(paths: list[Path]) -> list[tuple[Path, bool]]:

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_cli.chapter import Cell, Chapter, Role, nbgrader_field
-from course_cli.code import Code, Statement, parse
+from course_cli.chapter.code import Code, Statement, parse
+from course_cli.chapter.model import Cell, Chapter, Role, nbgrader_field
 
 _PLACEHOLDER = "YOUR ANSWER HERE"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from course_cli.chapter import Cell, Chapter, Role
+from course_cli.chapter.model import Cell, Chapter, Role
 
 _MARKER_LINE = re.compile(r"^\s*#+ (BEGIN|END) SOLUTION.*\n?", re.M)
 

@@ -11,7 +11,7 @@ from helpers import CHAPTERS, ROOT, leaks
 from playwright.sync_api import expect
 
 from course_cli.files import files_under
-from course_cli.site.build import build_site
+from course_cli.publishing.site.build import build_site
 
 pytestmark = pytest.mark.slow
 PAGES = [f"{path.stem}.html" for path in sorted((ROOT / "docs").glob("*.md"))]

@@ -6,11 +6,11 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from course_cli.chapter import Chapter, Exercise, source_paths
-from course_cli.code import parse
+from course_cli.chapter.code import parse
+from course_cli.chapter.model import Chapter, Exercise, source_paths
+from course_cli.chapter.student_copy import is_untouched, student_copy
 from course_cli.errors import Unreadable, UserError
 from course_cli.files import notebook_text, read_notebook, write_atomically
-from course_cli.student_copy import is_untouched, student_copy
 from course_utils.checks.sealing import seal
 
 _LATER = re.compile(r"\blater=[\d.]+")

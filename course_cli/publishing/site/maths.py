@@ -8,7 +8,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from course_cli.mathml import to_mathml
+from course_cli.publishing.mathml import to_mathml
 
 # Latin, accents, Greek, symbols, operators, and the italic and script letters of formulas.
 _RANGES = "20-17F,2C6-36F,391-3F5,2010-214F,2190-22FF,1D434-1D467,1D49C-1D4CF,1D6E2-1D71B"

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from course_cli.build import completed
-from course_cli.chapter import Chapter, source_paths
+from course_cli.chapter.build import completed
+from course_cli.chapter.model import Chapter, source_paths
+from course_cli.chapter.student_copy import student_copy
 from course_cli.errors import UserError
 from course_cli.files import files_under, notebook_text, write_atomically
-from course_cli.student_copy import student_copy
 
 _PROJECT = "model-evaluation-course"
 _PYPROJECT = """\
@@ -51,7 +51,7 @@ def _contents(course: Path) -> Iterator[tuple[str, str | bytes]]:
     project = {"version": metadata.version(_PROJECT), "dependencies": json.dumps(needs, indent=4)}
     yield "pyproject.toml", _PYPROJECT.format(name=_PROJECT, **project)
     yield "README.md", _README
-    root = Path(__file__).parents[1]
+    root = Path(__file__).parents[2]
     for path in [*files_under(root / "course_utils"), *files_under(root / "course_cli")]:
         if not path.is_relative_to(root / "course_cli" / "notebooks"):
             yield path.relative_to(root).as_posix(), path.read_bytes()

@@ -6,14 +6,12 @@ import zipfile
 from collections import defaultdict
 from pathlib import Path
 
-from course_cli.chapter import pick_chapter
+from course_cli.chapter.model import pick_chapter
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import write_atomically
 from course_cli.grading.folder import open_folder
-from course_cli.grading.publish import publish_all
-from course_cli.grading.results import Row
-from course_cli.grading.sheets import (
+from course_cli.grading.lms.sheets import (
     Directory,
     Sheet,
     as_text,
@@ -22,7 +20,9 @@ from course_cli.grading.sheets import (
     read_sheet,
     spreadsheet,
 )
-from course_cli.grading.totals import Student, students, totals_table
+from course_cli.grading.reports.totals import Student, students, totals_table
+from course_cli.grading.reports.write import publish_all
+from course_cli.grading.results import Row
 
 
 def _words(title: str) -> str:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from course_cli.chapter import Role
+from course_cli.chapter.model import Role
 from course_cli.errors import Unreadable
 from course_cli.files import notebook_text, parse_notebook
 from course_cli.grading.choose import Choice, Chooser
-from course_cli.grading.layouts import Upload
+from course_cli.grading.lms.layouts import Upload
 from course_cli.grading.marking_copy import marking_copy
 from course_cli.grading.records import REVIEW_CELL, Record, digest
 from course_cli.running.examiner import Examiner
+from course_cli.running.judging import Examination
 from course_cli.running.process import WorkerError
-from course_cli.running.sitting import Examination
 
 
 @dataclass

@@ -13,7 +13,7 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 
 from course_cli.errors import UserError
-from course_cli.grading.layouts import Sender
+from course_cli.grading.lms.layouts import Sender
 from course_cli.running.protocol import MEGABYTE
 
 LARGEST_SHEET_MB = 20

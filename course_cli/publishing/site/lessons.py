@@ -13,7 +13,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
-from course_cli.chapter import Chapter, Role
+from course_cli.chapter.model import Chapter, Role
 from course_cli.errors import UserError
 from course_cli.files import files_under, write_atomically
 
@@ -23,7 +23,7 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
 
 @cache
 def _library_version() -> bytes:
-    library = files_under(Path(__file__).parents[2] / "course_utils")
+    library = files_under(Path(__file__).parents[3] / "course_utils")
     versions = ascii([metadata.version(name) for name in _LIBRARIES]).encode()
     return hashlib.sha256(b"".join([versions, *(path.read_bytes() for path in library)])).digest()
 

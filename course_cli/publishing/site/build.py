@@ -8,15 +8,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from course_cli.build import completed
-from course_cli.chapter import Chapter, source_paths
+from course_cli.chapter.build import completed
+from course_cli.chapter.model import Chapter, source_paths
+from course_cli.chapter.student_copy import student_copy
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import files_under, notebook_text, write_atomically
-from course_cli.site.lessons import lesson_outputs
-from course_cli.site.maths import write_font
-from course_cli.site.pages import front_figure, map_entry, page
-from course_cli.student_copy import student_copy
+from course_cli.publishing.site.lessons import lesson_outputs
+from course_cli.publishing.site.maths import write_font
+from course_cli.publishing.site.pages import front_figure, map_entry, page
 
 _MARKER = ".course-site"
 

@@ -6,7 +6,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course_cli.errors import UserError
 from course_cli.files import files_under
-from course_cli.site.build import build_site
+from course_cli.publishing.site.build import build_site
 
 pytestmark = pytest.mark.slow
 COUNTED = new_code_cell("with open('../runs', 'a') as runs:\n    runs.write('x')")

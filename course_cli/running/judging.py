@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from course_cli.chapter import Cell, Chapter, Exercise
-from course_cli.running.plan import Plan, own_steps
+from course_cli.chapter.model import Cell, Chapter, Exercise
+from course_cli.running.answers import OwnCell, Work
+from course_cli.running.order import RunningOrder, own_steps
 from course_cli.running.protocol import Result, Step
 from course_cli.running.runner import OUT_OF_TIME
 from course_cli.running.verdict import Verdict, missing_answer, verdict
-from course_cli.running.work import OwnCell, Work
 
 _MOST_VERSIONS = 3
 # What an answer raises when it needs something that the grading machine lacks or forbids.
@@ -26,20 +26,20 @@ class Examination:
     outputs: dict[int, list[Result]]  # For each cell of the student's own.
 
 
-class Sitting:
+class Judge:
     def __init__(
         self,
         chapter: Chapter,
         work: Work,
-        plan: Plan,
+        order: RunningOrder,
         run: Callable[[list[Step]], dict[Step, Result]],
     ) -> None:
-        self._chapter, self._work, self._plan, self._run = chapter, work, plan, run
+        self._chapter, self._work, self._order, self._run = chapter, work, order, run
         self._first: dict[Step, Result] = {}
         self._results: dict[Cell, Result] = {}
 
     def examine(self, checks: Sources, visible: Sources) -> Examination:
-        self._first = self._run(self._plan.steps(checks))
+        self._first = self._run(self._order.steps(checks))
         self._results = self._by_cell(self._first)
         self._note_faults()
         counted = {
@@ -56,7 +56,7 @@ class Sitting:
         shown = self._again(alive, failed) if failed and checks != visible else self._results
         verdicts = {}
         for exercise in self._chapter.exercises:
-            is_missing = exercise.checks and exercise.targets and not self._plan.versions(exercise)
+            is_missing = exercise.checks and exercise.targets and not self._order.versions(exercise)
             for cell in filter(checks.__contains__, exercise.checks):
                 result = self._results[cell]
                 if is_missing and not (result.finished or result.stopped):
@@ -84,13 +84,13 @@ class Sitting:
         if self._chapter.stands_alone:
             checks = {cell: checks[cell] for cell in wanted}
         fatal = {step for step, result in self._first.items() if result.stopped}
-        steps = [step for step in self._plan.steps(checks, before) if step not in fatal]
+        steps = [step for step in self._order.steps(checks, before) if step not in fatal]
         return self._by_cell(self._run(steps))
 
     def _answer_that_counts(self, exercise: Exercise, checks: Sources) -> OwnCell | None:
         """Give a failed exercise its second chances, and keep the results of the best."""
         cells, results = [cell for cell in exercise.checks if cell in checks], self._results
-        versions = self._plan.versions(exercise) if cells else []
+        versions = self._order.versions(exercise) if cells else []
         in_its_cell = [own for own in self._work.cells if own.origin is exercise.cell]
         best = next(iter(versions + in_its_cell), None)
 
@@ -103,7 +103,7 @@ class Sitting:
                 results.update({cell: other[cell] for cell in cells})
             return gain > 0
 
-        if versions and improves(self._plan.unshadowing(exercise)):
+        if versions and improves(self._order.unshadowing(exercise)):
             self._work.notes.append(f"{exercise.id}: restored a name overwritten in another cell")
         for version in versions[1 : 1 + _MOST_VERSIONS]:
             if improves(own_steps(version)):

@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from course_cli.chapter import Chapter, Exercise, Role
-from course_cli.mathml import to_mathml
+from course_cli.chapter.model import Chapter, Exercise, Role
+from course_cli.publishing.mathml import to_mathml
 
 _LONGEST_TEXT = 50_000
 _TAGS = """

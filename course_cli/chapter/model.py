@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from course_cli.code import Statement, parse
+from course_cli.chapter.code import Statement, parse
+from course_cli.chapter.student_copy import student_copy, without_claims
 from course_cli.errors import UserError
 from course_cli.files import read_notebook
-from course_cli.student_copy import student_copy, without_claims
 
 
 class Role(Enum):

@@ -1,0 +1,1 @@
+"""Grades, feedback and reports, each a function of what the store holds."""

@@ -1,0 +1,1 @@
+"""The course in forms other than notebooks."""
