@@ -26,28 +26,36 @@ from course_utils.metrics import (
     Confusion,
     UndefinedMetricWarning,
     accuracy,
+    balanced_accuracy,
     confusion_counts,
     f1,
     false_positive_rate,
+    macro_f1,
     mean_absolute_error,
     mean_squared_error,
     precision,
     recall,
     sample_error,
 )
+from course_utils.named_metrics import Metric
 from course_utils.permutation import permutation_pvalue
 from course_utils.population import Population, flights_table, load_delays, load_flights
 from course_utils.results import Comparison, Interval
+from course_utils.scores import auc, brier_score, log_loss
 
 __all__ = [
     "Comparison",
     "Confusion",
     "Interval",
+    "Metric",
     "Population",
     "Ranking",
     "UndefinedMetricWarning",
     "accuracy",
+    "auc",
+    "balanced_accuracy",
     "bootstrap_interval",
+    "brier_score",
     "check",
     "clustered_standard_error",
     "compare_5x2cv",
@@ -70,6 +78,8 @@ __all__ = [
     "kfold_errors",
     "load_delays",
     "load_flights",
+    "log_loss",
+    "macro_f1",
     "mcnemar_pvalue",
     "mean_absolute_error",
     "mean_squared_error",

@@ -11,7 +11,7 @@ from scipy import stats
 from course_utils import inputs
 from course_utils.cells import CellMetric, NamedOrFunction, counts_per_group
 from course_utils.inputs import Floats, Seed
-from course_utils.metrics import Label
+from course_utils.labels import Label
 from course_utils.results import Interval
 
 _NUMBERS_PER_BATCH = 1_000_000

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from course_utils import inputs, metrics
 from course_utils.inputs import Floats
+from course_utils.labels import Label, label_pair
 
 NamedOrFunction = str | Callable[[Any, Any], float]
 
@@ -41,9 +42,9 @@ class CellMetric:
     def size(self) -> int:
         return len(_RATIOS[self.name][0])
 
-    def cells(self, y_true: ArrayLike, y_pred: ArrayLike, positive: metrics.Label) -> NDArray[Any]:
+    def cells(self, y_true: ArrayLike, y_pred: ArrayLike, positive: Label) -> NDArray[Any]:
         """Return the cell of each row, and refuse a sample on which the metric is 0/0."""
-        truth, predicted = inputs.label_pair(y_true, y_pred)
+        truth, predicted = label_pair(y_true, y_pred)
         if self.size == 2:
             return np.asarray(truth != predicted, dtype=int)
         tp, fp, fn, tn = metrics.confusion_counts(truth, predicted, positive=positive)

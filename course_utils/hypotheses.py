@@ -8,6 +8,7 @@ from scipy import optimize, stats
 
 from course_utils import inputs
 from course_utils.intervals import interval_bounds, z_value
+from course_utils.labels import label_pair
 from course_utils.results import Comparison
 
 
@@ -172,7 +173,7 @@ def compare_paired(
     >>> result.estimate, result.significant
     (-0.5, False)
     """
-    wrong_a = np.not_equal(*inputs.label_pair(y_true, pred_a, "pred_a"))
-    wrong_b = np.not_equal(*inputs.label_pair(y_true, pred_b, "pred_b"))
+    wrong_a = np.not_equal(*label_pair(y_true, pred_a, "pred_a"))
+    wrong_b = np.not_equal(*label_pair(y_true, pred_b, "pred_b"))
     only_a, only_b = int(np.sum(wrong_a & ~wrong_b)), int(np.sum(wrong_b & ~wrong_a))
     return compare_discordant(only_a, only_b, len(wrong_a), confidence=confidence)

@@ -28,6 +28,8 @@ def numbers(values: ArrayLike, name: str) -> Floats:
     array = np.asarray(values)
     if array.size == 0:
         raise ValueError(f"{name} is empty: got {values!r}.")
+    if array.dtype.kind in "mM":
+        raise ValueError(f"{name} must hold numbers, not dates or times, got {array.flat[0]}.")
     if array.dtype.kind not in "biuf":
         for value in array.ravel().tolist():
             if not isinstance(value, Real | np.bool_):
@@ -47,6 +49,8 @@ def require(holds: ArrayLike, values: ArrayLike, rule: str) -> None:
 def labels(values: ArrayLike, name: str) -> NDArray[Any]:
     """Return class labels as either strings or whole numbers."""
     array = flat(values, name)
+    if array.dtype.kind in "mM":
+        raise ValueError(f"{name} must hold class labels, not dates or times, got {array[0]}.")
     if array.dtype.kind not in "biufU":
         items = array.tolist()
         is_text = isinstance(items[0], str)
@@ -66,20 +70,6 @@ def same_length(first: NDArray[Any], second: NDArray[Any], name: str) -> None:
     """Refuse predictions that do not pair up with y_true."""
     if len(first) != len(second):
         raise ValueError(f"y_true has {len(first)} values but {name} has {len(second)}.")
-
-
-def label_pair(
-    y_true: ArrayLike, y_pred: ArrayLike, name: str = "y_pred"
-) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return labels and predictions that can be compared row by row."""
-    truth, predicted = labels(y_true, "y_true"), labels(y_pred, name)
-    same_length(truth, predicted, name)
-    if (truth.dtype.kind == "U") != (predicted.dtype.kind == "U"):
-        raise ValueError(
-            f"y_true holds labels like {truth[0].item()!r} but {name} holds labels like "
-            f"{predicted[0].item()!r}; text never equals a number."
-        )
-    return truth, predicted
 
 
 def counts(values: ArrayLike, name: str, minimum: int = 0) -> Floats:
@@ -121,13 +111,24 @@ def one_of(value: str, options: Any, name: str) -> str:
 
 
 def group_numbers(groups: ArrayLike, n: int) -> NDArray[Any]:
-    """Number the groups of n rows from 0."""
-    names, group = np.unique(labels(groups, "groups"), return_inverse=True)
-    if len(group) != n:
-        raise ValueError(f"groups has {len(group)} values, but there are {n} rows.")
+    """Number the groups of n rows from 0, in sorted order. They may be numbers, text or dates."""
+    array = flat(groups, "groups")
+    if len(array) != n:
+        raise ValueError(f"groups has {len(array)} values, but there are {n} rows.")
+    if array.dtype.kind in "biuU":
+        names, group = np.unique(array, return_inverse=True)
+    else:
+        import pandas as pd
+
+        group, names = pd.factorize(array, sort=True)
+        if group.min() < 0:
+            row = int(group.argmin())
+            raise ValueError(f"groups has no value in row {row}, got {array[row]}.")
+        if len({isinstance(name, str) for name in names}) > 1:
+            raise ValueError(f"groups mixes text with other values: {names[0]!r}, {names[-1]!r}.")
     if len(names) < 2:
-        raise ValueError(f"A spread needs at least 2 groups, got only {names[0].item()!r}.")
-    return group
+        raise ValueError(f"A spread needs at least 2 groups, got only {names[0]}.")
+    return np.asarray(group)
 
 
 def columns(y_true: ArrayLike, *predictions: ArrayLike) -> list[NDArray[Any]]:

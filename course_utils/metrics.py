@@ -1,14 +1,13 @@
 """How wrong a hypothesis is on a sample (chapter 1)."""
 
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from course_utils import inputs
-
-Label = int | str
+from course_utils.labels import Label, label_pair, positive_class
 
 
 class UndefinedMetricWarning(RuntimeWarning):
@@ -24,11 +23,12 @@ class Confusion(NamedTuple):
     tn: int
 
 
-def _residuals(y_true: ArrayLike, y_pred: ArrayLike) -> inputs.Floats:
+def absolute_errors(y_true: ArrayLike, y_pred: ArrayLike) -> inputs.Floats:
+    """Return the size of each row's miss."""
     truth = inputs.numbers(inputs.flat(y_true, "y_true"), "y_true")
     predicted = inputs.numbers(inputs.flat(y_pred, "y_pred"), "y_pred")
     inputs.same_length(truth, predicted, "y_pred")
-    return predicted - truth
+    return np.abs(predicted - truth)
 
 
 def _ratio(part: int, whole: int, why_undefined: str) -> float:
@@ -46,7 +46,7 @@ def mean_absolute_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     >>> mean_absolute_error([0, 10, 20], [3, 10, 11])
     4.0
     """
-    return float(np.mean(np.abs(_residuals(y_true, y_pred))))
+    return float(np.mean(absolute_errors(y_true, y_pred)))
 
 
 def mean_squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
@@ -57,7 +57,7 @@ def mean_squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     >>> mean_squared_error([0, 10, 20], [3, 10, 11])
     30.0
     """
-    return float(np.mean(_residuals(y_true, y_pred) ** 2))
+    return float(np.mean(absolute_errors(y_true, y_pred) ** 2))
 
 
 def sample_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
@@ -71,14 +71,15 @@ def sample_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     Raises
     ------
     ValueError
-        If the inputs are empty, differ in length, hold NaN or scores, or mix text with numbers.
+        If the inputs are empty, differ in length, hold NaN or scores, or spell or code the
+        classes differently, as "Refund" against "refund" or -1 against 0.
 
     Examples
     --------
     >>> sample_error([1, 0, 0, 1], [1, 0, 1, 1])
     0.25
     """
-    truth, predicted = inputs.label_pair(y_true, y_pred)
+    truth, predicted = label_pair(y_true, y_pred)
     return float(np.mean(truth != predicted))
 
 
@@ -90,19 +91,22 @@ def accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     >>> accuracy(["late", "on time"], ["late", "late"])
     0.5
     """
-    truth, predicted = inputs.label_pair(y_true, y_pred)
+    truth, predicted = label_pair(y_true, y_pred)
     return float(np.mean(truth == predicted))
 
 
-def confusion_counts(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 1) -> Confusion:
+def confusion_counts(
+    y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label | None = None
+) -> Confusion:
     """Count the four outcomes of predicting one class against the rest.
 
     Parameters
     ----------
     y_true, y_pred : array_like
         One class label per row.
-    positive : int or str, default 1
-        The class to detect. Every other label counts as negative.
+    positive : int or str, optional
+        The class to detect. Every other label counts as negative. With two classes it is 1 unless
+        you say otherwise; with more, it must be named.
 
     Returns
     -------
@@ -114,16 +118,9 @@ def confusion_counts(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 
     >>> confusion_counts([1, 1, 1, 0, 0], [1, 0, 0, 1, 0])
     Confusion(tp=1, fp=1, fn=2, tn=1)
     """
-    truth, predicted = inputs.label_pair(y_true, y_pred)
+    truth, predicted = label_pair(y_true, y_pred)
+    positive = positive_class(positive, truth, predicted)
     is_positive, flagged = truth == positive, predicted == positive
-    if not (is_positive.any() or flagged.any()):
-        # A sample may hold negatives only, but two other classes mean a mistaken label.
-        seen = np.union1d(truth, predicted).tolist()
-        if len(seen) > 1 or isinstance(seen[0], str) != isinstance(positive, str):
-            raise ValueError(
-                f"positive={positive!r} is not among the labels {seen[:5]}; "
-                "name the class to detect with positive=..."
-            )
     return Confusion(
         tp=int(np.sum(is_positive & flagged)),
         fp=int(np.sum(~is_positive & flagged)),
@@ -132,7 +129,7 @@ def confusion_counts(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 
     )
 
 
-def precision(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 1) -> float:
+def precision(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label | None = None) -> float:
     """Return TP / (TP + FP): of the rows flagged, the share that are positive.
 
     Examples
@@ -144,7 +141,7 @@ def precision(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 1) -> f
     return _ratio(tp, tp + fp, "Precision is 0/0 because no row was predicted positive")
 
 
-def recall(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 1) -> float:
+def recall(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label | None = None) -> float:
     """Return TP / (TP + FN): of the positive rows, the share that were flagged.
 
     Examples
@@ -156,7 +153,9 @@ def recall(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 1) -> floa
     return _ratio(tp, tp + fn, "Recall is 0/0 because no row is positive")
 
 
-def false_positive_rate(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 1) -> float:
+def false_positive_rate(
+    y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label | None = None
+) -> float:
     """Return FP / (FP + TN): of the negative rows, the share that were flagged.
 
     Examples
@@ -168,7 +167,7 @@ def false_positive_rate(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label
     return _ratio(fp, fp + tn, "The false-positive rate is 0/0 because no row is negative")
 
 
-def f1(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 1) -> float:
+def f1(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label | None = None) -> float:
     """Return 2 TP / (2 TP + FP + FN), the harmonic mean of precision and recall.
 
     Examples
@@ -178,3 +177,35 @@ def f1(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label = 1) -> float:
     """
     tp, fp, fn, _ = confusion_counts(y_true, y_pred, positive=positive)
     return _ratio(2 * tp, 2 * tp + fp + fn, "F1 is 0/0 because no row is, or was called, positive")
+
+
+def _class_counts(y_true: ArrayLike, y_pred: ArrayLike) -> list[NDArray[Any]]:
+    """Return, for each class, its rows predicted correctly, its rows, and its predictions."""
+    classes, codes = np.unique(np.concatenate(label_pair(y_true, y_pred)), return_inverse=True)
+    truth, predicted = codes.reshape(2, -1)
+    counted = truth[truth == predicted], truth, predicted
+    return [np.bincount(rows, minlength=len(classes)) for rows in counted]
+
+
+def macro_f1(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Return the mean F1 of the classes that occur as a target or as a prediction.
+
+    Examples
+    --------
+    >>> round(macro_f1([0, 1, 2], [0, 1, 0]), 3)
+    0.556
+    """
+    hits, rows, calls = _class_counts(y_true, y_pred)
+    return float(np.mean(2 * hits / (rows + calls)))
+
+
+def balanced_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """Return the mean recall of the classes that occur as a target.
+
+    Examples
+    --------
+    >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
+    0.5
+    """
+    hits, rows, _ = _class_counts(y_true, y_pred)
+    return float(np.mean(hits[rows > 0] / rows[rows > 0]))

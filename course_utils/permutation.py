@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from course_utils import inputs
 from course_utils.cells import CellMetric, NamedOrFunction, counts_per_group
 from course_utils.inputs import Seed
-from course_utils.metrics import Label
+from course_utils.labels import Label
 
 
 def permutation_pvalue(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from course_utils import inputs
 from course_utils.inputs import Floats, Seed
+from course_utils.labels import label_pair
 from course_utils.learners import Metric
 from course_utils.metrics import sample_error
 
@@ -65,7 +66,7 @@ class Population:
 
     def mistakes(self, h: Any) -> NDArray[np.bool_]:
         """Return, for every row, whether h misclassifies it."""
-        truth, predicted = inputs.label_pair(self.y, self.predictions(h))
+        truth, predicted = label_pair(self.y, self.predictions(h))
         return np.asarray(truth != predicted)
 
     def true_error(self, h: Any, metric: Metric = sample_error) -> float:
