@@ -28,7 +28,7 @@ def main() -> None:
     print("| Chapter | Top to bottom | Slowest cell | Slowest visible check | Memory |")
     print("|---|--:|--:|--:|--:|")
     for path in source_paths(ROOT).values():
-        chapter = Chapter(path)
+        chapter = Chapter.read(path)
         notebook = chapter.with_answers(chapter.model_answers)
         notebook.cells.append(new_code_cell(_PEAK_KB))
         start = time.perf_counter()

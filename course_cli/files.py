@@ -45,12 +45,15 @@ def parse_notebook(data: bytes, name: str) -> Any:
     try:
         if "worksheets" in raw:
             return nbformat.reads(json.dumps(raw), as_version=4)
+        if not isinstance(raw.get("metadata"), dict):
+            raw["metadata"] = {}
         for cell in raw["cells"]:
-            cell["source"] = "".join(cell.get("source") or "").replace("\r\n", "\n")
+            source = "".join(cell.get("source") or "").replace("\r\n", "\n")
+            cell["source"] = source.encode(errors="replace").decode()  # Half an emoji is no text.
             cell["cell_type"] = str(cell["cell_type"])
             if not isinstance(cell.get("metadata"), dict):
                 cell["metadata"] = {}
-        return nbformat.from_dict({"metadata": {}, **raw})
+        return nbformat.from_dict(raw)
     except (TypeError, KeyError, AttributeError, ValueError, RecursionError):
         raise Unreadable(f"{name} is JSON, but not a list of notebook cells.") from None
 

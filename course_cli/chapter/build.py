@@ -8,6 +8,7 @@ from typing import Any
 
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Chapter, Exercise, source_paths
+from course_cli.chapter.released import history_with, prints_of, record_release
 from course_cli.chapter.student_copy import is_untouched, student_copy
 from course_cli.errors import Unreadable, UserError
 from course_cli.files import notebook_text, read_notebook, write_atomically
@@ -55,6 +56,13 @@ def completed(chapter: Chapter) -> Any:
     return notebook
 
 
+def hand_out(chapter: Chapter) -> str:
+    """Return the text of the students' copy, and remember that they may now have it."""
+    handout = student_copy(completed(chapter), chapter.name)
+    record_release(chapter.path, handout)
+    return notebook_text(handout)
+
+
 def _holds_work(path: Path) -> bool:
     try:
         return path.exists() and not is_untouched(read_notebook(path))
@@ -71,11 +79,15 @@ def pending_changes(course: Path) -> dict[Path, str | None]:
         if path.stem not in sources and not _holds_work(path)
     }
     for name, path in sources.items():
-        source = completed(Chapter(path))
+        source = completed(Chapter.read(path))
         if source != read_notebook(path):
             changes[path] = notebook_text(source)
         target = course / "notebooks" / path.name
-        text = notebook_text(student_copy(source, name))
+        handout = student_copy(source, name)
+        text, prints = notebook_text(handout), prints_of(handout)
+        if target.exists() and not _holds_work(target):
+            prints |= prints_of(read_notebook(target))
+        changes |= history_with(path, prints)
         if not target.exists() or target.read_bytes() != text.encode():
             changes[target] = text
     return changes

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from course_cli.chapter.code import Statement, parse
+from course_cli.chapter.released import prints_of, released_before
+from course_cli.chapter.rubric import Rubric, read_rubric
 from course_cli.chapter.student_copy import student_copy, without_claims
 from course_cli.errors import UserError
 from course_cli.files import read_notebook
@@ -38,6 +40,9 @@ class Cell:
     source: str
     given: str
 
+    def __hash__(self) -> int:
+        return self.slot
+
 
 @dataclass(frozen=True)
 class Exercise:
@@ -51,9 +56,13 @@ class Exercise:
     def by_hand(self) -> bool:
         return self.cell.role in (Role.WRITTEN, Role.TASK)
 
-    @property
+    @cached_property
     def points(self) -> float:
         return sum(cell.points for cell in {self.cell, *self.checks})
+
+    @cached_property
+    def rubric(self) -> Rubric:
+        return read_rubric(self.cell.source, self.cell.points, self.cell.is_code)
 
     @cached_property
     def targets(self) -> frozenset[str]:
@@ -101,12 +110,12 @@ def _role(cell: Any) -> Role:
 
 
 class Chapter:
-    """One notebook. With only the student's copy at hand, that serves as its source too."""
+    """One notebook, the students' copy of it, and the fingerprints of every such copy so far."""
 
-    def __init__(self, path: Path, *, is_source: bool = True) -> None:
+    def __init__(self, path: Path, notebook: Any, release: Any, earlier: frozenset[str]) -> None:
         self.name, self.path = path.stem, path
-        self.notebook = without_claims(read_notebook(path))
-        self.release = student_copy(self.notebook, self.name) if is_source else self.notebook
+        self.notebook, self.release = notebook, release
+        self.released = earlier | prints_of(release)
         self.cells = tuple(
             Cell(
                 slot=slot,
@@ -122,6 +131,13 @@ class Chapter:
                 zip(self.notebook.cells, self.release.cells, strict=True)
             )
         )
+
+    @classmethod
+    def read(cls, path: Path, *, is_source: bool = True) -> "Chapter":
+        """With only the student's copy at hand, that serves as its source too."""
+        notebook = without_claims(read_notebook(path))
+        release = student_copy(notebook, path.stem) if is_source else notebook
+        return cls(path, notebook, release, released_before(path))
 
     def with_role(self, *roles: Role) -> list[Cell]:
         return [cell for cell in self.cells if cell.role in roles]
@@ -166,7 +182,9 @@ class Chapter:
         imported = set(re.findall(r"^\s*(?:from|import)\s+(\w+)", code, re.M))
         named |= imported | {f"{module}.py" for module in imported}
         beside = sorted(self.path.parent.iterdir())
-        return [p for p in beside if p.name in named - {"audit"} and p.suffix != ".ipynb"]
+        return [
+            p for p in beside if p.name in named - {"audit", "released"} and p.suffix != ".ipynb"
+        ]
 
     @cached_property
     def stands_alone(self) -> bool:
@@ -201,7 +219,7 @@ def pick_chapter(names: Collection[str], name: str) -> str:
 
 def load_chapter(course: Path, name: str) -> Chapter:
     paths = source_paths(course)
-    return Chapter(paths[pick_chapter(paths, name)])
+    return Chapter.read(paths[pick_chapter(paths, name)])
 
 
 def likeness(chapter_notebook: Any, notebook: Any) -> float:

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from course_cli.chapter.build import completed
+from course_cli.chapter.build import hand_out
 from course_cli.chapter.model import Chapter, source_paths
-from course_cli.chapter.student_copy import student_copy
 from course_cli.errors import UserError
-from course_cli.files import files_under, notebook_text, write_atomically
+from course_cli.files import files_under, write_atomically
 
 _PROJECT = "model-evaluation-course"
 _PYPROJECT = """\
@@ -57,9 +56,9 @@ def _contents(course: Path) -> Iterator[tuple[str, str | bytes]]:
             yield path.relative_to(root).as_posix(), path.read_bytes()
     data = set()
     # From the sources, because someone may have worked in notebooks/.
-    for name, source in source_paths(course).items():
-        chapter = Chapter(source)
-        yield f"notebooks/{source.name}", notebook_text(student_copy(completed(chapter), name))
+    for source in source_paths(course).values():
+        chapter = Chapter.read(source)
+        yield f"notebooks/{source.name}", hand_out(chapter)
         data |= {path for named in chapter.data_files for path in files_under(named)}
     for path in sorted(data):
         yield f"notebooks/{path.relative_to(course / 'solutions').as_posix()}", path.read_bytes()

@@ -5,6 +5,7 @@ import hashlib
 import json
 import logging
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from course_cli.errors import UserError
@@ -23,14 +24,31 @@ def without_claims(notebook: Any) -> Any:
     return kept
 
 
-def _digest(notebook: Any) -> str:
-    texts = [cell.source for cell in notebook.cells if cell.source.strip()]
-    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
+def _digest(texts: Iterable[str]) -> str:
+    filled = [text for text in texts if text.strip()]
+    return hashlib.sha256(json.dumps(filled).encode()).hexdigest()[:16]
+
+
+def is_stamped(notebook: Any, texts: Iterable[str]) -> bool:
+    """Whether a student's copy was built with these texts in its cells."""
+    return bool(notebook.metadata.get(_STAMP) == _digest(texts))
 
 
 def is_untouched(notebook: Any) -> bool:
-    """Whether a student's copy still has the text that it was built with."""
-    return bool(notebook.metadata.get(_STAMP) == _digest(notebook))
+    return is_stamped(notebook, (cell.source for cell in notebook.cells))
+
+
+def has_its_checksum(cell: Any) -> bool:
+    """Whether a cell is as nbgrader released it. Importing its own function takes a second."""
+    fields = cell.metadata.get("nbgrader")
+    if not isinstance(fields, dict):
+        return False
+    graded, solution, points = (fields.get(key, False) for key in ("grade", "solution", "points"))
+    locked = not solution and bool(graded or fields.get("locked"))
+    parts = [cell.source, cell.cell_type, graded, solution, locked, fields.get("grade_id")]
+    parts += [float(points)] if graded and isinstance(points, int | float) else []
+    text = "".join(map(str, parts)).encode()
+    return fields.get("checksum") == hashlib.md5(text, usedforsecurity=False).hexdigest()
 
 
 def student_copy(source: Any, name: str) -> Any:
@@ -68,5 +86,5 @@ def student_copy(source: Any, name: str) -> Any:
         if "hide-input" in cell.metadata.get("tags", []):
             cell.metadata["jupyter"] = {"source_hidden": True}
     notebook.metadata.pop("widgets", None)
-    notebook.metadata[_STAMP] = _digest(notebook)
+    notebook.metadata[_STAMP] = _digest(cell.source for cell in notebook.cells)
     return notebook

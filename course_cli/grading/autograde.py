@@ -15,6 +15,7 @@ from course_cli.grading.records import REVIEW_CELL, Record, digest
 from course_cli.running.examiner import Examiner
 from course_cli.running.judging import Examination
 from course_cli.running.process import WorkerError
+from course_cli.running.written import written_answers
 
 
 @dataclass
@@ -78,7 +79,7 @@ class Assessor:
         everything = digest(*(cell.source for cell in choice.notebook.cells))
         if record.history[-1:] != [everything]:
             record.history.append(everything)
-        doubts = record.file_doubts + found.work.doubts
+        doubts = record.file_doubts + [doubt.text for doubt in found.work.doubts]
         if everything in record.history[:-1] and not record.serial:
             doubts.append(
                 "this file was graded before, and a different one since: is it the latest?"
@@ -100,7 +101,10 @@ class Assessor:
         record.answers, record.subjects = {}, {REVIEW_CELL: digest(everything, *record.doubts)}
         for exercise in self._chapter.exercises:
             own = found.counted.get(exercise.id)
-            answer = found.work.written.get(exercise.id, own.source if own else "")
+            answer = own.source if own else ""
+            if exercise.cell.role is Role.WRITTEN:
+                written = written_answers(self._chapter, found.work)[exercise.id]
+                answer = "\n\n".join(part.text for part in written.answer or written.elsewhere)
             record.answers[exercise.id] = answer
             # A task, or a check with no answer cell, is about the notebook as a whole.
             is_general = exercise.cell.role in (Role.TASK, Role.CHECK)

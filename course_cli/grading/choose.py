@@ -9,6 +9,7 @@ from course_cli.files import parse_notebook
 from course_cli.grading.lms.download import File, unzipped
 from course_cli.running.answers import WorkFinder
 from course_cli.running.protocol import MEGABYTE
+from course_cli.running.written import written_answers
 
 MOST_NOTEBOOKS = 50
 MOST_CELLS = 2000
@@ -104,8 +105,9 @@ class Chooser:
         if self._other_chapter(notebook) or not (work := self._finder.find(notebook)).recognised:
             return None
         defined = frozenset().union(*(own.binds for own in work.cells))
+        written = written_answers(self._chapter, work)
         answered = sum(
-            bool(exercise.targets & defined or work.written.get(exercise.id))
+            bool(exercise.targets & defined or (exercise.by_hand and written[exercise.id].answer))
             for exercise in self._chapter.exercises
         )
         return _Candidate(file, frozenset(own.source.strip() for own in work.cells), answered)

@@ -7,11 +7,17 @@ from typing import Any
 
 from course_cli.chapter.code import Code, Statement, parse
 from course_cli.chapter.model import Cell, Chapter, Role, nbgrader_field
+from course_cli.chapter.released import (
+    attachments,
+    cell_print,
+    picture_print,
+    pictures_in,
+    prints_of_cell,
+)
+from course_cli.chapter.student_copy import has_its_checksum, is_stamped
 
-_PLACEHOLDER = "YOUR ANSWER HERE"
 
-
-@dataclass
+@dataclass(eq=False)
 class OwnCell:
     """A cell of the student's notebook that holds work of theirs."""
 
@@ -21,6 +27,8 @@ class OwnCell:
     after: int  # The slot of the chapter's cell that it belongs at, or after.
     code: Code | None = None
     own: tuple[int, ...] = ()  # Which of the statements are the student's.
+    pictures: dict[str, str] = field(default_factory=dict)  # Pasted in, or saved as its output.
+    inherited: bool = False  # Code of an earlier release, which the student's own relies on.
 
     @property
     def statements(self) -> tuple[Statement, ...]:
@@ -31,20 +39,37 @@ class OwnCell:
         return frozenset().union(*(statement.binds for statement in self.statements))
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """A guess that a person should look at, with the indices of the cells that it is about."""
+
+    text: str
+    exercise: str = ""
+    cells: tuple[int, ...] = ()
+
+
 @dataclass
 class Work:
+    given: frozenset[str]  # The fingerprints of what is not the student's.
     cells: list[OwnCell] = field(default_factory=list)
-    written: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)  # What a person should look at.
+    doubts: list[Doubt] = field(default_factory=list)
     recognised: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class _Submitted:
     source: str
     is_code: bool
     origin: Cell | None
+    saved: Any  # The cell as it is in the file.
+
+
+def _saved_pictures(cell: Any) -> dict[str, str]:
+    outputs = cell.get("outputs") if isinstance(cell.get("outputs"), list) else []
+    bundles = (output.get("data") for output in outputs if isinstance(output, dict))
+    found = (picture for bundle in bundles for picture in pictures_in(bundle))
+    return {f"output {number}": picture for number, picture in enumerate(found, 1)}
 
 
 def _ends_mid_function(code: Code) -> bool:
@@ -78,8 +103,9 @@ class WorkFinder:
         self._answer_of = {c: e.cell for e in chapter.exercises for c in e.checks}
 
     def find(self, notebook: Any) -> Work:
-        work = Work()
+        work = Work(self._chapter.released)
         cells = self._identify(notebook, work)
+        work.given = work.given.union(*map(prints_of_cell, self._vouched_for(notebook, cells)))
         after, seen = -1, set()
         for index, cell in enumerate(cells):
             origin = cell.origin
@@ -87,22 +113,56 @@ class WorkFinder:
             # A check that was moved above its answer says nothing about where we are.
             if origin and self._answer_of.get(origin, origin) in seen:
                 after = origin.slot
-            if origin and cell.source.strip() == origin.given.strip():
-                continue
-            own = OwnCell(index, cell.source, origin, after)
-            if cell.is_code or self._is_code_in_a_text_cell(cell, work):
-                own.code = parse(cell.source)
-                own.own = self._own_statements(own.code, origin)
-            if cell.source.strip():
+            if own := self._own_cell(index, cell, after, work):
                 work.cells.append(own)
+        work.cells = self._without_unused_inheritance(work.cells)
         work.cells.sort(key=lambda own: own.after)
         work.recognised = any(own.binds & self._targets for own in work.cells) or any(
             origin and origin.role not in (Role.TEXT, Role.LESSON) for origin in seen
         )
         self._note_repairs(cells, work)
-        for written in self._chapter.with_role(Role.WRITTEN):
-            work.written[written.id] = self._written_answer(written, work)
         return work
+
+    def _own_cell(self, index: int, cell: _Submitted, after: int, work: Work) -> OwnCell | None:
+        origin, pasted = cell.origin, attachments(cell.saved)
+        own = OwnCell(index, cell.source, origin, after)
+        own.pictures = {k: v for k, v in pasted.items() if picture_print(v) not in work.given}
+        is_answer = origin is not None and origin.role in (Role.ANSWER, Role.WRITTEN)
+        if not own.pictures:
+            if cell.source.strip() in ("", origin and origin.given.strip()):
+                return None
+            own.inherited = (
+                cell_print(cell.source, origin.id if origin and is_answer else "") in work.given
+            )
+            if own.inherited and (is_answer or not cell.is_code):
+                return None
+        if cell.is_code or self._is_code_in_a_text_cell(cell, work):
+            own.code = parse(cell.source)
+            own.own = self._own_statements(own.code, origin)
+            if not (origin and origin.role in (Role.LESSON, Role.CHECK)):
+                own.pictures |= _saved_pictures(cell.saved)
+        return own
+
+    def _vouched_for(self, notebook: Any, cells: list[_Submitted]) -> list[Any]:
+        """Return the cells that the notebook itself shows to be as they were handed out."""
+        changed = [c for c in cells if not c.origin or c.source != c.origin.given]
+        answers = self._chapter.with_role(Role.ANSWER, Role.WRITTEN)
+        fixed = [cell for cell in changed if cell.origin not in answers]
+        known = [cell for cell in cells if cell.origin]
+        for kept in (cells, known) if fixed else ():
+            texts = [c.origin.given if c.origin and c.origin in answers else c.source for c in kept]
+            if is_stamped(notebook, texts):
+                return [cell.saved for cell in fixed if cell in kept]
+        return [cell.saved for cell in changed if has_its_checksum(cell.saved)]
+
+    def _without_unused_inheritance(self, cells: list[OwnCell]) -> list[OwnCell]:
+        """An earlier release's code is run only for a student whose answers need it."""
+        theirs = [own for own in cells if not own.inherited]
+        statements = [statement for own in theirs for statement in own.statements]
+        needed = self._targets.difference(*(s.binds for s in statements))
+        needed = needed.union(*(s.uses for s in statements))
+        needed = needed.difference(*(s.binds for s in self._chapter.imports))
+        return cells if any(own.inherited and own.binds & needed for own in cells) else theirs
 
     def _identify(self, notebook: Any, work: Work) -> list[_Submitted]:
         cells: list[_Submitted] = []
@@ -113,7 +173,7 @@ class WorkFinder:
                 or self._by_id.get(str(cell.get("id")))
                 or self._by_id.get(str(cell.metadata.get("id")))  # Where Colab keeps it.
             )
-            current = _Submitted(cell.source, cell.cell_type == "code", origin)
+            current = _Submitted(cell.source, cell.cell_type == "code", origin, cell)
             last = cells[-1] if cells else None
             may_be_halves = (
                 last is not None
@@ -151,7 +211,7 @@ class WorkFinder:
 
     def _note_repairs(self, cells: list[_Submitted], work: Work) -> None:
         copies = Counter(cell.origin for cell in cells)
-        edited = {own.origin for own in work.cells}
+        edited = {own.origin for own in work.cells if not own.inherited}
         fixed = [c for c in self._chapter.cells if c.role is Role.CHECK or c.locked]
         answers = self._chapter.with_role(Role.ANSWER, Role.WRITTEN)
         for what, found in [
@@ -162,29 +222,3 @@ class WorkFinder:
             if found:
                 names = ", ".join(cell.id for cell in found[:3])
                 work.notes.append(f"{what}: {names}{' and more' * (len(found) > 3)}")
-
-    def _written_answer(self, written: Cell, work: Work) -> str:
-        """Gather the answer's cell, and whatever was typed next to it or into the question."""
-        parts = []
-        for own in work.cells:
-            is_next_to_it = written.slot - 1 <= own.after <= written.slot
-            is_same_kind = written.is_code == bool(own.code and not own.code.error)
-            if own.origin is written or (is_next_to_it and not own.origin and is_same_kind):
-                parts.append(own.source)
-            elif is_next_to_it and own.origin and own.origin.role is Role.TEXT:
-                asked = set(own.origin.given.splitlines())
-                parts.append("\n".join(x for x in own.source.splitlines() if x not in asked))
-        texts = (part.replace(_PLACEHOLDER, "").strip() for part in parts)
-        answer = "\n\n".join(dict.fromkeys(text for text in texts if text))
-        if answer == written.given.replace(_PLACEHOLDER, "").strip():
-            return ""
-        strays = [own for own in work.cells if not own.code and not own.origin]
-        if (
-            not answer
-            and written.points
-            and any(own.source.strip() != _PLACEHOLDER for own in strays)
-        ):
-            work.doubts.append(
-                f"{written.id} is blank, but there is text elsewhere in the notebook"
-            )
-        return answer

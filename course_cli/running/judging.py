@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from course_cli.chapter.model import Cell, Chapter, Exercise
-from course_cli.running.answers import OwnCell, Work
+from course_cli.running.answers import Doubt, OwnCell, Work
 from course_cli.running.order import RunningOrder, own_steps
 from course_cli.running.protocol import Result, Step
 from course_cli.running.runner import OUT_OF_TIME
@@ -108,11 +108,16 @@ class Judge:
         for version in versions[1 : 1 + _MOST_VERSIONS]:
             if improves(own_steps(version)):
                 best = version
-                self._work.doubts.append(
+                text = (
                     f"{exercise.id} has more than one answer; counted the best, "
-                    f"in their cell {version.index + 1}"
+                    f"in cell {version.index + 1}"
                 )
+                self._work.doubts.append(Doubt(text, exercise.id, tuple(v.index for v in versions)))
         return best
+
+    def _own_cells(self, matches: Callable[[Result], bool]) -> tuple[int, ...]:
+        found = {s.cell for s, result in self._first.items() if s.kind == "own" and matches(result)}
+        return tuple(sorted(found))
 
     def _note_faults(self) -> None:
         notes, doubts = self._work.notes, self._work.doubts
@@ -120,13 +125,16 @@ class Judge:
             {name for result in self._first.values() for name in result.replaced}
         ):
             names = re.sub(r"[^\w., ]", "", ", ".join(replaced))[:80]
-            doubts.append(f"the notebook replaces {names}; graded with the originals")
+            text = f"the notebook replaces {names}; graded with the originals"
+            doubts.append(Doubt(text, cells=self._own_cells(lambda r: bool(r.replaced))))
         symptoms = set(_MACHINE_ERRORS)
         for step, result in self._first.items():
             is_own = step.kind == "own"
             where = f"their cell {step.cell + 1}" if is_own else self._chapter.cells[step.cell].id
             if result.stopped == OUT_OF_TIME:
-                doubts.append("the notebook used up its time before all checks had run")
+                text = "the notebook used up its time before all checks had run"
+                slow = self._own_cells(lambda r: r.stopped not in ("", OUT_OF_TIME))
+                doubts.append(Doubt(text, cells=slow))
             elif result.stopped:
                 notes.append(f"{where} {result.stopped}")
             elif is_own and not result.finished:
@@ -135,4 +143,6 @@ class Judge:
                     symptoms.add("NameError")  # Such as the name of a package that is lacking.
         for exercise in self._chapter.exercises:
             if any(self._results.get(cell, Result()).error in symptoms for cell in exercise.checks):
-                doubts.append(f"{exercise.id} needs a file, package or right that grading lacks")
+                text = f"{exercise.id} needs a file, package or right that grading lacks"
+                failing = self._own_cells(lambda r: r.error in _MACHINE_ERRORS)
+                doubts.append(Doubt(text, exercise.id, failing))

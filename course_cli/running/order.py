@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from course_cli.chapter.code import Statement, parse
 from course_cli.chapter.model import Cell, Chapter, Exercise, Role
@@ -34,12 +34,12 @@ def lesson_step(cell: Cell) -> Step:
     return Step("lesson", cell.slot, code.python, protected=tuple(sorted(names)))
 
 
-def own_steps(own: OwnCell) -> tuple[Step, ...]:
+def own_steps(own: OwnCell, keep_figures: bool = False) -> tuple[Step, ...]:
     assert own.code
-    steps = [Step("own", own.index, own.code.python, index) for index in own.own]
-    if steps and own.origin and own.origin.role is Role.WRITTEN:
-        steps[-1] = replace(steps[-1], keep_figures=True)
-    return tuple(steps)
+    return tuple(
+        Step("own", own.index, own.code.python, index, (), keep_figures, index == own.own[-1])
+        for index in own.own
+    )
 
 
 class RunningOrder:
@@ -50,7 +50,14 @@ class RunningOrder:
 
     def __init__(self, chapter: Chapter, work: Work, shortcut: bool) -> None:
         self._chapter = chapter
-        own_blocks = [_Block(own_steps(own), own.statements, own) for own in work.cells if own.own]
+        # Drawing takes time, so figures are kept only where a person marks code.
+        drawn = any(
+            cell.is_code or cell.role is Role.TASK
+            for cell in chapter.with_role(Role.WRITTEN, Role.TASK)
+        )
+        own_blocks = [
+            _Block(own_steps(own, drawn), own.statements, own) for own in work.cells if own.own
+        ]
         skip_lesson = shortcut and chapter.stands_alone and not self._needs_lesson(own_blocks)
         theirs = frozenset().union(*(own.binds for own in work.cells))
         self._answered = frozenset().union(

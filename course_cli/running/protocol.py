@@ -44,6 +44,7 @@ class Step:
     statement: int | None = None
     protected: tuple[str, ...] = ()  # Names whose values the student can't change for a check.
     keep_figures: bool = False
+    ends_cell: bool = True
 
 
 @dataclass

@@ -24,7 +24,7 @@ OUT_OF_TIME = "was not run, because the notebook had used up its time"
 _WATCH_EVERY_SECONDS = 0.05
 _NEEDED_TO_START = ("HOME", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 _SETTINGS = {
-    "MPLBACKEND": "Agg",
+    "MPLBACKEND": "module://course_cli.running.plot_backend",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "NBGRADER_EXECUTION": "autograde",

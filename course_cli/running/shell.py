@@ -1,10 +1,8 @@
 """Run steps in one namespace, as a notebook's kernel would, but without a kernel."""
 
 import ast
-import base64
 import builtins
 import copy
-import io
 import linecache
 import pickle
 import sys
@@ -19,13 +17,13 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import course_utils
+from course_cli.running.figures import GALLERY
 from course_cli.running.guard import Guard
 from course_cli.running.protocol import LONGEST_OUTPUT, Result, Step
 from course_utils.checks import CheckFailed, NotAnswered
 from course_utils.checks.answer import FirstPrints
 
 _IGNORED_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv", "matplotlib", "reset")
-_MOST_FIGURES = 4
 
 
 def _ignore(*args: Any, **kwargs: Any) -> None:
@@ -46,18 +44,6 @@ def _checksum(value: Any) -> int | None:
     return None
 
 
-def _figures(keep: bool) -> list[str]:
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    pictures = []
-    if pyplot:
-        for number in pyplot.get_fignums()[: _MOST_FIGURES * keep]:
-            png = io.BytesIO()
-            pyplot.figure(number).savefig(png, format="png", dpi=80)
-            pictures.append(base64.b64encode(png.getvalue()).decode())
-        pyplot.close("all")
-    return pictures
-
-
 class Shell:
     """A notebook's namespace, in which magics work but install and launch nothing."""
 
@@ -67,7 +53,10 @@ class Shell:
         for magic in _IGNORED_MAGICS:
             ipython.register_magic_function(_ignore, magic_name=magic)
         # Nobody sees the lesson's figures, and drawing them is most of its time.
-        course_utils.plots.show = course_utils.plots.explore = _ignore
+        course_utils.plots.explore = _ignore
+        course_utils.plots.show = GALLERY.keep  # type: ignore[assignment]
+        as_text = ipython.display_formatter.formatters["text/plain"]
+        as_text.for_type_by_name("matplotlib.figure", "Figure", GALLERY.keep)
         self._names: dict[str, Any] = ipython.user_ns
         self._names.update(exit=sys.exit, quit=sys.exit)
         self._taught: dict[str, Any] = {}
@@ -110,7 +99,9 @@ class Shell:
             exec(compile(ast.Module(body, []), filename, "exec"), names)
         elif isinstance(node := body[step.statement], ast.Expr) and node is body[-1]:
             value = eval(compile(ast.Expression(node.value), filename, "eval"), names)
-            if value is not None:
+            if type(value).__module__ == "matplotlib.figure":
+                GALLERY.keep(value)
+            elif value is not None:
                 print(repr(value))
         else:
             exec(compile(ast.Module([node], []), filename, "exec"), names)
@@ -145,6 +136,7 @@ class Shell:
 
     def run(self, step: Step) -> Result:
         result = Result()
+        GALLERY.wanted, GALLERY.pictures = step.keep_figures, []
         sys.stdout = sys.stderr = output = FirstPrints(LONGEST_OUTPUT)
         try:
             if step.kind == "own":
@@ -162,13 +154,10 @@ class Shell:
             _describe(failure, result)
         with suppress(Exception):
             result.output = output.getvalue()
-            result.figures = _figures(step.keep_figures) if step.keep_figures else []
+            if step.ends_cell:
+                GALLERY.show_all()
+        result.figures = GALLERY.pictures
         return result
-
-    def end_cell(self) -> None:
-        """Close the figures of a finished cell, as Jupyter does."""
-        with suppress(Exception):
-            _figures(keep=False)
 
 
 def _describe(error: BaseException, result: Result) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Cell, Exercise
-from course_cli.running.answers import Work
+from course_cli.running.answers import Doubt, Work
 from course_cli.running.protocol import Result
 
 _SHORTEST_ADVICE = 20
@@ -97,6 +97,7 @@ def missing_answer(exercise: Exercise, work: Work) -> Verdict:
             work.notes.append(f"{exercise.id} has a syntax error")
             return Verdict(False, explanation=f"Your cell has a syntax error: {own.code.error}")
         if own.binds - parse(exercise.cell.given).binds and not own.code.binds & exercise.targets:
-            work.doubts.append(f"{exercise.id} has an answer that does not define {names}")
+            text = f"{exercise.id} has an answer that does not define {names}"
+            work.doubts.append(Doubt(text, exercise.id, (own.index,)))
             return Verdict(False, explanation=f"Your cell does not define {names}. Keep that name.")
     return Verdict(False, unanswered=True, explanation="Not answered.")

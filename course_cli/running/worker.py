@@ -35,12 +35,9 @@ def _serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, sandbox: Any = N
     if sandbox:
         sandbox.enter(Path(scratch))
     send(replies, os.getpid())
-    cell = None
     for line in requests:
         request = json.loads(line)
         step = Step(**request["step"])
-        if cell != (cell := (step.kind, step.cell)):
-            shell.end_cell()
         if step.kind == "check":
             vars(answer)["SEED"] = request["check_seed"]
         send(replies, {"ticket": request["ticket"], "result": shell.run(step).__dict__})

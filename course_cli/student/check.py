@@ -4,12 +4,13 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from course_cli.chapter.model import Chapter, likeness, source_paths
+from course_cli.chapter.model import Chapter, Role, likeness, source_paths
 from course_cli.console import say
 from course_cli.errors import Unreadable, UserError
 from course_cli.files import read_notebook
 from course_cli.running.examiner import Examiner
 from course_cli.running.judging import Examination
+from course_cli.running.written import written_answers
 from course_cli.student.start import student_notebooks
 
 
@@ -41,14 +42,14 @@ def _chapter_of(notebook: Any, path: Path, references: dict[Path, Any]) -> Path 
 
 def _report(chapter: Chapter, examination: Examination) -> bool:
     passed = total = 0
-    lines = []
+    lines, written = [], written_answers(chapter, examination.work)
     for exercise in chapter.exercises:
         verdicts = [
             examination.verdicts[c.id] for c in exercise.checks if c.id in examination.verdicts
         ]
         failure = next((verdict for verdict in verdicts if not verdict.passed), None)
-        if exercise.id in examination.work.written:
-            state = "written" if examination.work.written[exercise.id] else "not written yet"
+        if exercise.cell.role is Role.WRITTEN:
+            state = "written" if written[exercise.id].answer else "not written yet"
             lines.append((f"  · {exercise.id}: {state} (a person marks this one)", "dim"))
         elif failure is None and verdicts:
             lines.append((f"  ✓ {exercise.id}", "green"))
@@ -64,8 +65,8 @@ def _report(chapter: Chapter, examination: Examination) -> bool:
         return total == 0
     for line, style in lines:
         say(line, style)
-    for doubt in dict.fromkeys(examination.work.doubts):
-        say(f"  ! {doubt.replace('their cell', 'your cell')}", "yellow")
+    for doubt in dict.fromkeys(doubt.text for doubt in examination.work.doubts):
+        say(f"  ! {doubt}", "yellow")
     say(f"  {passed} of {total} exercises pass")
     return passed == total
 
@@ -84,7 +85,7 @@ def check_notebooks(paths: list[Path], course: Path, hidden: bool) -> bool:
                 raise Unreadable(f"{path} is not one of the course's notebooks.")
             if source is None:
                 continue
-            chapter = Chapter(source, is_source=has_sources)
+            chapter = Chapter.read(source, is_source=has_sources)
             with Examiner(chapter, hidden=hidden) as examiner:
                 modules = {file.name: file.read_bytes() for file in path.parent.glob("*.py")}
                 examination = examiner.examine(notebook, path.name, modules)

@@ -29,7 +29,10 @@ def test_check_reports_a_stale_notebook_and_writes_nothing(built):
     edit(built / "solutions/00-start.ipynb", "late-share-statement", "Write", "Please write")
     result = course("build", "--check", cwd=built)
     assert result.returncode == 1 and "00-start.ipynb is out of date" in result.stdout
-    assert build(built) == [built / "notebooks/00-start.ipynb"]
+    assert build(built) == [
+        built / "solutions/released/00-start.txt",
+        built / "notebooks/00-start.ipynb",
+    ]
 
 
 def test_work_done_in_notebooks_is_never_overwritten(built):
@@ -55,7 +58,7 @@ def test_a_changed_key_is_sealed_again(built):
         "what moved?",
         "what jumps?",
     )
-    assert len(build(built)) == 2
+    assert [path.parent.name for path in build(built)] == ["solutions", "released", "notebooks"]
     assert "what jumps" not in (built / "notebooks/04-intervals.ipynb").read_text(encoding="utf-8")
 
 

@@ -137,5 +137,5 @@ def publish_all(folder: Folder) -> dict[str, list[Row]]:
     for name in folder.chapters():
         if not folder.state(name).finished:
             raise UserError(f"Grading of {name} was interrupted. Run that `course grade` again.")
-        results[name] = publish(folder, Chapter(folder.notebook_path("source", "", name)))
+        results[name] = publish(folder, Chapter.read(folder.notebook_path("source", "", name)))
     return results

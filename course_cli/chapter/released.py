@@ -1,0 +1,94 @@
+"""Remember what students were ever given, so that none of it is taken for their own work.
+
+Only fingerprints are kept: of each cell, each line and each picture.
+"""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from course_cli.files import read_notebook, write_atomically
+
+PLACEHOLDER = "YOUR ANSWER HERE"
+
+
+@lru_cache(maxsize=8192)
+def _fingerprint(kind: str, text: str) -> str:
+    words = text.replace(PLACEHOLDER, "").split()
+    return hashlib.blake2b(ascii([kind, *words]).encode(), digest_size=6).hexdigest()
+
+
+def line_print(line: str) -> str:
+    return _fingerprint("line", line)
+
+
+def cell_print(source: str, answer_id: str = "") -> str:
+    """An answer's stub is known by its place too: elsewhere the same text may be an answer."""
+    return _fingerprint(f"cell {answer_id}", source)
+
+
+def picture_print(picture: str) -> str:
+    return _fingerprint.__wrapped__("picture", picture)
+
+
+def pictures_in(bundle: Any) -> Iterator[str]:
+    """Yield the picture in an attachment or an output, as a data address."""
+    for kind in ("png", "jpeg", "gif", "webp", "bmp", "svg+xml"):
+        if isinstance(bundle, dict) and (data := bundle.get(f"image/{kind}")):
+            text = "".join(map(str, data)) if isinstance(data, list) else str(data)
+            if text.lstrip().startswith("<"):  # Outputs hold SVG as it is.
+                text = base64.b64encode(text.encode()).decode()
+            yield f"data:image/{kind};base64,{''.join(text.split())}"
+            return
+
+
+def attachments(cell: Any) -> dict[str, str]:
+    found = cell.get("attachments")
+    named = found.items() if isinstance(found, dict) else ()
+    return {name: picture for name, bundle in named for picture in pictures_in(bundle)}
+
+
+def prints_of_cell(cell: Any) -> set[str]:
+    prints = {cell_print(cell.source), *map(line_print, cell.source.splitlines())}
+    fields = cell.metadata.get("nbgrader")
+    if isinstance(fields, dict) and fields.get("solution"):
+        prints.add(cell_print(cell.source, str(fields.get("grade_id"))))
+    return prints | set(map(picture_print, attachments(cell).values()))
+
+
+def prints_of(notebook: Any) -> frozenset[str]:
+    return frozenset().union(*map(prints_of_cell, notebook.cells))
+
+
+def _history(source: Path) -> Path:
+    return source.parent / "released" / f"{source.stem}.txt"
+
+
+def _recorded(source: Path) -> list[str]:
+    history = _history(source)
+    return history.read_text("utf-8").splitlines() if history.exists() else []
+
+
+def history_with(source: Path, prints: frozenset[str]) -> dict[Path, str]:
+    """Return a chapter's history file with a line for what it lacks, or nothing if it has all."""
+    lines = _recorded(source)
+    new = sorted(prints.difference(*map(str.split, lines)))
+    return {_history(source): "\n".join([*lines, " ".join(new), ""])} if new else {}
+
+
+def record_release(source: Path, handout: Any) -> None:
+    for path, text in history_with(source, prints_of(handout)).items():
+        write_atomically(path, text)
+
+
+def released_before(source: Path) -> frozenset[str]:
+    """Return the chapter's history, the notebooks put beside that, and nbgrader's usual header."""
+    notebooks = sorted(_history(source).parent.glob("[!.]*.ipynb"))
+    if (nbgrader := find_spec("nbgrader")) and nbgrader.origin:
+        notebooks += Path(nbgrader.origin).parent.glob("docs/source/*/source/header.ipynb")
+    recorded = map(str.split, _recorded(source))
+    return frozenset().union(*recorded, *(prints_of(read_notebook(path)) for path in notebooks))
