@@ -37,6 +37,7 @@ from course_utils.metrics import (
     recall,
     sample_error,
 )
+from course_utils.models import ModelComparison, compare_models
 from course_utils.named_metrics import Metric
 from course_utils.permutation import permutation_pvalue
 from course_utils.population import Population, flights_table, load_delays, load_flights
@@ -48,6 +49,7 @@ __all__ = [
     "Confusion",
     "Interval",
     "Metric",
+    "ModelComparison",
     "Population",
     "Ranking",
     "UndefinedMetricWarning",
@@ -63,6 +65,7 @@ __all__ = [
     "compare_folds",
     "compare_independent",
     "compare_learners",
+    "compare_models",
     "compare_paired",
     "compare_resampled",
     "confusion_counts",

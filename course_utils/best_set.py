@@ -1,0 +1,86 @@
+"""From tests of every pair of models to the set that could be the best, and the rows it lacks."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, stats
+
+from course_utils.pairs import Pairs
+
+POWER = 0.8
+_MOST_TIMES_AS_MANY = 1e9
+
+
+@dataclass(frozen=True)
+class BestSet:
+    """Models are known by their places in `Pairs`, and listed from the best score to the worst.
+
+    `beaten_by` has the rival that put each model out, and `pvalues` are adjusted for all the tests.
+    `level` is the confidence at which the last pairs were tested.
+    """
+
+    kept: list[int]
+    beaten_by: dict[int, int]
+    pvalues: dict[int, float]
+    level: float
+
+
+def best_set(pairs: Pairs, confidence: float) -> BestSet:
+    """Find Hansen, Lunde and Nason's model confidence set, with Bonferroni's bound at each step.
+
+    The pair with the smallest p-value is tested, and if it differs, its loser is put out. The
+    p-value is multiplied by the number of pairs whose loser is still in. Holm's method also counts
+    the pairs whose loser is out, so whatever it puts out is put out here too.
+    """
+    order = pairs.order
+    place = np.argsort(order)
+    # Row i has the pairs that model i loses.
+    live = place[:, None] > place[None, :]
+    pvalues, beaten_by, adjusted, tests = {order[0]: 1.0}, {}, 0.0, 0
+    while live.any():
+        loser, winner = divmod(int(np.where(live, pairs.pvalues, 2).argmin()), len(order))
+        adjusted = min(1.0, max(adjusted, float(live.sum() * pairs.pvalues[loser, winner])))
+        pvalues[loser] = adjusted
+        if adjusted < 1 - confidence:
+            beaten_by[loser] = winner
+        else:
+            tests = tests or int(live.sum())
+        live[loser] = False
+    return BestSet(
+        kept=[model for model in order if model not in beaten_by],
+        beaten_by={model: beaten_by[model] for model in order if model in beaten_by},
+        pvalues=pvalues,
+        level=1 - (1 - confidence) / tests if tests > 1 else confidence,
+    )
+
+
+def more_needed(pairs: Pairs, kept: list[int], confidence: float) -> int | None:
+    """Return how many more rows or clusters would leave the leader alone, four times in five.
+
+    This takes the gaps seen for the true ones. It is None if one of them is zero or has no spread.
+    """
+    leader, *rivals = kept
+    if not rivals:
+        return 0
+    with np.errstate(divide="ignore", invalid="ignore"):
+        sizes = np.abs(pairs.gaps[leader, rivals]) / pairs.errors[leader, rivals]
+    if not np.all(np.isfinite(sizes) & (sizes > 0)):
+        return None
+    hardest_first = np.argsort(sizes)
+    sizes, freedom = sizes[hardest_first], pairs.freedom[leader, rivals][hardest_first]
+    # The hardest rival goes last, when only one pair is left.
+    left = np.arange(2, len(kept) + 1)
+    tails = (1 - confidence) / (left * (left - 1))
+
+    def power_to_spare(log_times: float) -> float:
+        times = math.exp(log_times)
+        df = (freedom + 1) * times - 1
+        missed = stats.t.cdf(stats.t.isf(tails, df) - sizes * math.sqrt(times), df)
+        return float(1 - missed.sum() - POWER)
+
+    most = math.log(_MOST_TIMES_AS_MANY)
+    if power_to_spare(most) < 0:
+        return None
+    log_times = 0 if power_to_spare(0) >= 0 else optimize.brentq(power_to_spare, 0, most)
+    return max(1, math.ceil(pairs.units * math.expm1(log_times)))
