@@ -118,16 +118,17 @@ def _constant(metric: Metric, truth: NDArray[Any], per_class: bool) -> Any:
 
 
 def _of_others(metric: Metric, y_true: ArrayLike, predictions: dict[str, Any]) -> Entrants:
-    (truth,), columns = inputs.columns(y_true), []
+    truth, columns = inputs.column(inputs.flat(y_true, "y_true"), "y_true"), []
     if metric.key == "auc":
         truth = inputs.labels(truth, "y_true")
         truth, metric = truth == scored_class(metric.positive, truth), replace(metric, options={})
     for name, values in predictions.items():
         try:
             column = metric.per_row(truth, values)
-            columns.append(inputs.columns(truth, values)[1] if column is None else column)
+            columns.append(inputs.column(values, "y_pred") if column is None else column)
+            inputs.same_length(truth, columns[-1], "y_pred")
             if metric.key == "auc":
-                inputs.numbers(columns[-1], "y_pred")
+                inputs.numbers(inputs.flat(columns[-1], "y_pred"), "y_pred")
         except ValueError as error:
             raise ValueError(f"In the predictions of {name!r}: {error}") from None
     per_class = any(np.ndim(v) == 2 and np.shape(v)[1] > 1 for v in predictions.values())

@@ -1,6 +1,9 @@
 """t tests on a list of differences in error, one per fold or split (chapters 5 and 6)."""
 
+from __future__ import annotations
+
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +15,7 @@ from course_utils.results import Comparison
 
 # 0.3 - 0.2 and 0.2 - 0.1 differ in floating point, but that is no variance.
 _ROUNDING = 1e-12
+_TOO_BOLD = "this test can raise {} the false alarms that it promises."
 
 
 def _has_spread(differences: Floats) -> bool:
@@ -28,7 +32,7 @@ def _has_spread(differences: Floats) -> bool:
 
 
 def _t_comparison(
-    estimate: float, standard_error: float, df: int, confidence: float, name: str
+    estimate: float, standard_error: float, df: float, confidence: float, name: str
 ) -> Comparison:
     tail = (1 - inputs.fraction(confidence, "confidence")) / 2
     margin = float(stats.t.isf(tail, df)) * standard_error
@@ -39,7 +43,7 @@ def _t_comparison(
 
 
 def _compare_mean(
-    differences: ArrayLike, overlap: float, confidence: float, name: str
+    differences: ArrayLike, overlap: float, confidence: float, name: str, most_df: float = math.inf
 ) -> Comparison:
     deltas = inputs.numbers(inputs.flat(differences, "differences"), "differences")
     k = len(deltas)
@@ -48,7 +52,9 @@ def _compare_mean(
     if not _has_spread(deltas):
         return _t_comparison(0.0, 0.0, k - 1, confidence, name)
     standard_error = math.sqrt((1 / k + overlap) * deltas.var(ddof=1))
-    return _t_comparison(float(deltas.mean()), standard_error, k - 1, confidence, name)
+    return _t_comparison(
+        float(deltas.mean()), standard_error, min(k - 1, most_df), confidence, name
+    )
 
 
 def compare_folds(differences: ArrayLike, *, confidence: float = 0.95) -> Comparison:
@@ -82,12 +88,18 @@ def compare_folds(differences: ArrayLike, *, confidence: float = 0.95) -> Compar
 
 
 def compare_resampled(
-    differences: ArrayLike, n_train: int, n_test: int, *, confidence: float = 0.95
+    differences: ArrayLike,
+    n_train: int,
+    n_test: int,
+    *,
+    confidence: float = 0.95,
+    clusters: int | None = None,
 ) -> Comparison:
     """Compare two learners that were retrained on overlapping splits of one data set.
 
     Nadeau and Bengio's (2003) correction scales the variance by 1/k + n_test/n_train instead of
-    1/k. It is a rule of thumb for the overlap, not an exact test.
+    1/k. It is a rule of thumb for the overlap, not an exact test. It is too bold for some
+    learners unless about half of the rows are held out, and the result then says so.
 
     Parameters
     ----------
@@ -96,6 +108,8 @@ def compare_resampled(
     n_train, n_test : int
         How many rows one split trains on, and tests on.
     confidence : float, default 0.95
+    clusters : int, optional
+        If whole clusters were split, how many there are. It caps the degrees of freedom.
 
     Returns
     -------
@@ -107,7 +121,13 @@ def compare_resampled(
     0.047
     """
     overlap = inputs.count(n_test, "n_test", 1) / inputs.count(n_train, "n_train", 1)
-    return _compare_mean(differences, overlap, confidence, "corrected t")
+    most_df = math.inf if clusters is None else inputs.count(clusters, "clusters", 2) - 1
+    result = _compare_mean(differences, overlap, confidence, "corrected t", most_df)
+    if overlap < 0.8:
+        return replace(
+            result, caveat=f"With under half held out, {_TOO_BOLD.format('three times')}"
+        )
+    return result
 
 
 def _five_by_two(differences: ArrayLike) -> tuple[Floats, float]:
@@ -140,11 +160,15 @@ def compare_5x2cv(differences: ArrayLike, *, confidence: float = 0.95) -> Compar
     """
     table, variance = _five_by_two(differences)
     first = float(table[0, 0]) if variance else 0.0
-    return _t_comparison(first, math.sqrt(variance), 5, confidence, "5x2cv t")
+    result = _t_comparison(first, math.sqrt(variance), 5, confidence, "5x2cv t")
+    return replace(result, caveat=f"On weak features, {_TOO_BOLD.format('nearly twice')}")
 
 
 def f_5x2cv_pvalue(differences: ArrayLike) -> float:
     """Return the p-value of Alpaydin's (1999) 5x2cv F test, which uses all ten differences.
+
+    On weak features it can raise twice the false alarms that it promises. The default of
+    `compare_learners` raises fewer, and finds more real differences.
 
     Examples
     --------

@@ -1,5 +1,7 @@
 """Compare two fixed hypotheses on test sets (chapter 5). Differences are A minus B, in error."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Turn what a caller passes into clean arrays, or say what is wrong with it."""
 
+from __future__ import annotations
+
 from numbers import Real
 from typing import Any
 
@@ -66,6 +68,18 @@ def labels(values: ArrayLike, name: str) -> NDArray[Any]:
     return floats.astype(np.int64)
 
 
+def column(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Return labels, scores or amounts as they are, or a table with a column for each class."""
+    if np.ndim(values) == 2 and min(np.shape(values)) > 1:
+        return numbers(values, name)
+    array = flat(values, name)
+    if array.dtype.kind == "O":
+        # As a list again, so that whole numbers stay whole.
+        is_text = isinstance(array[0], str)
+        array = labels(array, name) if is_text else np.array(array.tolist())
+    return numbers(array, name) if array.dtype.kind in "fO" else array
+
+
 def same_length(first: NDArray[Any], second: NDArray[Any], name: str) -> None:
     """Refuse predictions that do not pair up with y_true."""
     if len(first) != len(second):
@@ -129,15 +143,3 @@ def group_numbers(groups: ArrayLike, n: int) -> NDArray[Any]:
     if len(names) < 2:
         raise ValueError(f"A spread needs at least 2 groups, got only {names[0]}.")
     return np.asarray(group)
-
-
-def columns(y_true: ArrayLike, *predictions: ArrayLike) -> list[NDArray[Any]]:
-    """Return targets and predictions of any kind: labels, scores or amounts."""
-    arrays = []
-    for name, values in [("y_true", y_true), *(("y_pred", values) for values in predictions)]:
-        array = flat(values, name)
-        if array.dtype.kind == "O":
-            array = labels(array, name) if isinstance(array[0], str) else numbers(array, name)
-        arrays.append(numbers(array, name) if array.dtype.kind == "f" else array)
-        same_length(arrays[0], array, name)
-    return arrays

@@ -1,5 +1,7 @@
 """Confidence intervals for one error rate, and how often they are right (chapter 4)."""
 
+from __future__ import annotations
+
 from functools import lru_cache
 
 import numpy as np

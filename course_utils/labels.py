@@ -1,5 +1,7 @@
 """Class labels: whether targets and predictions use the same ones, and which is positive."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,15 +1,21 @@
 """Many models, many data sets, and benchmarks whose questions come in clusters (chapter 10)."""
 
+from __future__ import annotations
+
+import itertools
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
 from course_utils import inputs
 from course_utils.inputs import Floats
 from course_utils.intervals import z_value
+
+_MOST_ORDERS = 300_000
 
 
 def holm(pvalues: ArrayLike) -> Floats:
@@ -46,10 +52,12 @@ class Ranking:
     chi2, f : float
         Friedman's statistic, without a correction for ties, and Iman and Davenport's form of it.
     pvalue : float
-        From ``f``. The null hypothesis is that on each data set every order is equally likely.
+        The null hypothesis is that on each data set every order is equally likely.
     critical_difference : float
         Nemenyi's: mean ranks further apart than this differ, allowing for all pairs.
     confidence : float
+    test : str
+        "exact Friedman" if the orders are few enough to count, or else "Iman-Davenport".
     """
 
     mean_ranks: tuple[float, ...]
@@ -58,6 +66,7 @@ class Ranking:
     pvalue: float
     critical_difference: float
     confidence: float
+    test: str
 
     def __repr__(self) -> str:
         ranks = ", ".join(f"{rank:.2f}" for rank in self.mean_ranks)
@@ -67,7 +76,28 @@ class Ranking:
                 "This is evidence that the learners differ; Nemenyi's critical difference at "
                 f"{100 * self.confidence:g}% confidence is {self.critical_difference:.2f}."
             )
-        return f"The mean ranks are {ranks} (Friedman test, p = {self.pvalue:.2g}). {verdict}"
+        return f"The mean ranks are {ranks} ({self.test} test, p = {self.pvalue:.2g}). {verdict}"
+
+
+def _exact_friedman(ranks: Floats) -> float | None:
+    """Count every way to shuffle each data set's ranks, or return None if there are too many."""
+    k, work = ranks.shape[1], 0
+    if k > 8:
+        return None
+    doubled = np.rint(2 * ranks).astype(int)  # Ties give half ranks.
+    orders = np.array(list(itertools.permutations(range(k))))
+    # Only the rank sums matter, and not which learner has which.
+    sums = np.sort(doubled[:1])
+    chances: NDArray[Any] = np.ones(1)
+    for row in doubled[1:]:
+        if (work := work + len(sums) * len(orders)) > _MOST_ORDERS:
+            return None
+        grown = np.sort((sums[:, None] + row[orders]).reshape(-1, k))
+        keys = np.ravel_multi_index(tuple(grown.T), tuple(grown.max(axis=0) + 1))
+        _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+        sums, chances = grown[first], np.bincount(place, chances.repeat(len(orders)) / len(orders))
+    as_large = np.sum(sums**2, axis=1) >= np.sum(doubled.sum(axis=0) ** 2)
+    return 1.0 if as_large.all() else float(chances[as_large].sum())
 
 
 def friedman(errors: ArrayLike, *, confidence: float = 0.95) -> Ranking:
@@ -92,17 +122,22 @@ def friedman(errors: ArrayLike, *, confidence: float = 0.95) -> Ranking:
     if table.ndim != 2 or min(table.shape) < 2:
         raise ValueError(f"errors needs at least 2 data sets by 2 learners, got {table.shape}.")
     n, k = table.shape
-    mean_ranks = stats.rankdata(table, axis=1).mean(axis=0)
+    ranks = stats.rankdata(table, axis=1)
+    mean_ranks = ranks.mean(axis=0)
     chi2 = float(12 * n / (k * (k + 1)) * np.sum((mean_ranks - (k + 1) / 2) ** 2))
     disagreement = n * (k - 1) - chi2
     f = (n - 1) * chi2 / disagreement if disagreement > 1e-9 else math.inf
-    # F is infinite if all data sets agree, but even that happens by chance now and then.
-    pvalue = max(
-        float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))), math.exp((1 - n) * math.lgamma(k + 1))
-    )
+    pvalue, test = _exact_friedman(ranks), "exact Friedman"
+    if pvalue is None:
+        # F is infinite if all data sets agree, but even that happens by chance now and then.
+        all_agree = math.exp((1 - n) * math.lgamma(k + 1))
+        pvalue = max(float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))), all_agree)
+        test = "Iman-Davenport"
     spread = stats.studentized_range.ppf(inputs.fraction(confidence, "confidence"), k, np.inf)
     critical_difference = float(spread * math.sqrt(k * (k + 1) / (12 * n)))
-    return Ranking(tuple(mean_ranks.tolist()), chi2, f, pvalue, critical_difference, confidence)
+    return Ranking(
+        tuple(mean_ranks.tolist()), chi2, f, pvalue, critical_difference, confidence, test
+    )
 
 
 def clustered_standard_error(values: ArrayLike, groups: ArrayLike) -> float:
@@ -110,7 +145,9 @@ def clustered_standard_error(values: ArrayLike, groups: ArrayLike) -> float:
 
     Deviations from the mean are summed within each cluster before they are squared, as in Miller
     (2024). With G clusters the variance is scaled by G / (G - 1), so that clusters of one give the
-    ordinary standard error. Use it with a t quantile on G - 1 degrees of freedom.
+    ordinary standard error. With many clusters of like size, use it with a t quantile on G - 1
+    degrees of freedom. With few or unequal ones that interval is too narrow: pass ``groups`` to
+    `bootstrap_interval` or `compare_models` instead.
 
     Parameters
     ----------

@@ -1,5 +1,7 @@
 """How wrong a hypothesis is on a sample (chapter 1)."""
 
+from __future__ import annotations
+
 import warnings
 from typing import Any, NamedTuple
 

@@ -1,5 +1,7 @@
 """What a metric is: which way is better, and what it takes. The data never decide this."""
 
+from __future__ import annotations
+
 import inspect
 import math
 from collections.abc import Callable
@@ -205,7 +207,7 @@ def _from_function(function: Callable[..., float], settings: dict[str, Any]) -> 
     for named in NAMED.values():
         if function is named.function:
             return replace(named, options=settings)
-    if not getattr(function, "__module__", "").startswith("sklearn.metrics"):
+    if not str(getattr(function, "__module__", "")).startswith("sklearn.metrics"):
         return custom
     if twin := NAMED.get(_TWINS.get(function.__name__, "")):
         rest = {name: value for name, value in settings.items() if name != "pos_label"}
@@ -215,14 +217,16 @@ def _from_function(function: Callable[..., float], settings: dict[str, Any]) -> 
             return replace(
                 twin, options={"positive": settings["pos_label"]} if custom.options else {}
             )
-        return replace(custom, higher_is_better=twin.higher_is_better, takes=twin.takes)
+        needs: Takes | None = "probabilities" if "multi_class" in settings else twin.takes
+        return replace(custom, higher_is_better=twin.higher_is_better, takes=needs)
     for (takes, higher), names in _OTHERS.items():
         if function.__name__ in names.split():
             return replace(custom, higher_is_better=higher, takes=takes)
     return custom
 
 
-def _parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """Return a function's parameters by name."""
     try:
         return dict(inspect.signature(function).parameters)
     except ValueError:  # Some built-in functions have no signature.
@@ -251,14 +255,14 @@ def as_metric(metric: MetricLike, positive: Label | None = None) -> Metric:
     0.5
     """
     if isinstance(metric, Metric):
-        found = metric
+        found = replace(metric, takes=metric.takes or _from_function(metric.function, {}).takes)
     elif isinstance(metric, str):
         found = _from_name(metric)
     elif hasattr(metric, "_score_func"):
         found = _from_scorer(metric)
     elif callable(metric):
         found = _from_function(metric, {})
-        if [*_parameters(metric)][1:3] == ["X", "y"]:
+        if [*parameters(metric)][1:3] == ["X", "y"]:
             raise ValueError(
                 f"metric must take targets and predictions, but {found.name} takes a model, X and "
                 "y. Write it as a function of y_true and y_pred, and wrap it in Metric."
@@ -268,7 +272,7 @@ def as_metric(metric: MetricLike, positive: Label | None = None) -> Metric:
     if positive is None or found.key in ("error", "accuracy", "macro_f1", "balanced_accuracy"):
         return found
     accepted = (
-        ["positive"] if found.key and found.takes != "amounts" else _parameters(found.function)
+        ["positive"] if found.key and found.takes != "amounts" else parameters(found.function)
     )
     for option in ("positive", "pos_label"):
         if option in accepted:

@@ -1,29 +1,69 @@
 """Test two models on any metric by swapping their predictions at random (chapter 9)."""
 
+from __future__ import annotations
+
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from course_utils import inputs
-from course_utils.cells import CellMetric, NamedOrFunction, counts_per_group
-from course_utils.inputs import Seed
+from course_utils.default_intervals import default_estimate
+from course_utils.inputs import Floats, Seed
 from course_utils.labels import Label
+from course_utils.named_metrics import MetricLike, as_metric
+from course_utils.paired_rows import PairedRows, gap, paired_rows
+from course_utils.row_totals import Totals, batches, totals_of
+
+
+def _gaps_of_totals(totals: Totals, resamples: int, rng: np.random.Generator) -> Floats:
+    """Only how many units of each kind are swapped matters, and that is binomial."""
+    a, b = totals.tables
+    differ = np.flatnonzero(abs(b - a).sum(axis=1))
+    moves, copies = (b - a)[differ], totals.copies[differ]
+    of_a, of_b = totals.copies @ a, totals.copies @ b
+    gaps = [[totals.value(of_a) - totals.value(of_b)]]
+    for batch in batches(resamples, max(moves.shape)):
+        shape = batch.stop - batch.start, len(copies)
+        times = (
+            rng.integers(2, size=shape) if all(copies == 1) else rng.binomial(copies, 0.5, shape)
+        )
+        moved = times @ moves
+        gaps.append(list(totals.value(of_a + moved) - totals.value(of_b - moved)))
+    return np.concatenate(gaps)
+
+
+def _gaps_of_rows(rows: PairedRows, resamples: int, rng: np.random.Generator) -> Floats:
+    a, b = rows.predictions
+    if rows.metric.key == "auc":  # Ranks put both models' scores on one scale.
+        a, b = stats.rankdata(a), stats.rankdata(b)
+    gaps = np.full(resamples + 1, gap(rows.scores()))
+    for place in range(1, resamples + 1):
+        swap = rng.random(rows.units) < 0.5
+        swap = swap if rows.group is None else swap[rows.group]
+        swapped = [np.where(swap, b.T, a.T).T, np.where(swap, a.T, b.T).T]
+        gaps[place] = gap(replace(rows, predictions=swapped).scores())
+    return gaps
 
 
 def permutation_pvalue(
     y_true: ArrayLike,
     pred_a: ArrayLike,
     pred_b: ArrayLike,
-    metric: NamedOrFunction,
+    metric: MetricLike,
     *,
     groups: ArrayLike | None = None,
     resamples: int = 2000,
-    positive: Label = 1,
+    positive: Label | None = None,
     rng: Seed = None,
 ) -> float:
-    """Return the two-sided p-value of a paired permutation test.
+    """Return a two-sided p-value for the null that two models have the same true metric.
 
-    The null hypothesis is that the two models are interchangeable: on any row, or any cluster,
-    their predictions could as well have been the other way round. So scores must share a scale.
+    The paired permutation test swaps the models' predictions at random. For a mean over the rows,
+    such as the error, that is all. On other metrics, such as precision, two equally good models
+    can fail it just by being unlike. So there the result is the larger of its p-value and the one
+    from the paired interval of `bootstrap_interval`: both must find the gap.
 
     Parameters
     ----------
@@ -45,27 +85,15 @@ def permutation_pvalue(
     >>> permutation_pvalue(y, y, [1] * 40, "f1", rng=0) < 0.001
     True
     """
-    truth, a, b = inputs.columns(y_true, pred_a, pred_b)
-    group = np.arange(len(a)) if groups is None else inputs.group_numbers(groups, len(a))
+    columns = {"pred_a": pred_a, "pred_b": pred_b}
+    rows = paired_rows(as_metric(metric, positive), y_true, columns, groups)
     resamples, rng = inputs.count(resamples, "resamples", 100), np.random.default_rng(rng)
-    if named := CellMetric.of(metric):
-        of_a, of_b = (
-            counts_per_group(named.cells(truth, predicted, positive), named.size, group)
-            for predicted in (a, b)
-        )
-        # Swapping a group moves counts from one model to the other. Only how many groups of
-        # each kind are swapped matters, and that is binomial.
-        moved = np.zeros((resamples + 1, named.size))
-        for kind, how_many in zip(*np.unique(of_b - of_a, axis=0, return_counts=True), strict=True):
-            moved[1:] += np.outer(rng.binomial(how_many, 0.5, resamples), kind)
-        gaps = named.value(of_a.sum(axis=0) + moved) - named.value(of_b.sum(axis=0) - moved)
-    else:
-        assert callable(metric)
-        gaps = np.full(resamples + 1, metric(truth, a) - metric(truth, b), dtype=float)
-        for place in range(1, resamples + 1):
-            swap = (rng.random(group.max() + 1) < 0.5)[group]
-            gaps[place] = metric(truth, np.where(swap, b, a)) - metric(truth, np.where(swap, a, b))
-    if np.isnan(gaps[0]):
-        raise ValueError("The metric is undefined on this sample, got nan.")
+    totals = totals_of(rows)
+    gaps = (
+        _gaps_of_totals(totals, resamples, rng) if totals else _gaps_of_rows(rows, resamples, rng)
+    )
     # Rounding must not break a tie, and an undefined gap counts against significance.
-    return float(np.mean(~(np.abs(gaps) < abs(gaps[0]) * (1 - 1e-9) - 1e-14)))
+    pvalue = float(np.mean(~(np.abs(gaps) < abs(gaps[0]) * (1 - 1e-9))))
+    if rows.losses is not None or rows.metric.key in ("recall", "false_positive_rate"):
+        return pvalue
+    return max(pvalue, default_estimate(rows, resamples, rng).pvalue())

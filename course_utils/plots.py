@@ -1,5 +1,7 @@
 """One look for every figure, with alt text, and sliders that need no running kernel."""
 
+from __future__ import annotations
+
 import base64
 import html
 import io
@@ -49,7 +51,7 @@ _SHOW_FRAME = (
 
 def figure(
     title: str, *, columns: int = 1, rows: int = 1, height: float = 3.7, **options: Any
-) -> tuple["Figure", Any]:
+) -> tuple[Figure, Any]:
     """Start a figure whose title states its point.
 
     Parameters
@@ -82,13 +84,13 @@ def figure(
     return fig, fig.subplots(rows, columns, **options)
 
 
-def truth_line(ax: "Axes", value: float, label: str = "true error", *, axis: str = "x") -> None:
+def truth_line(ax: Axes, value: float, label: str = "true error", *, axis: str = "x") -> None:
     """Mark the truth with a dashed black line, at a value on the "x" or the "y" axis."""
     draw = {"x": ax.axvline, "y": ax.axhline}[axis]
     draw(value, color=TRUTH, linestyle="--", linewidth=1.5, label=label, zorder=5)
 
 
-def draw_intervals(ax: "Axes", low: ArrayLike, high: ArrayLike, truth: float) -> int:
+def draw_intervals(ax: Axes, low: ArrayLike, high: ArrayLike, truth: float) -> int:
     """Draw intervals side by side, with those that miss the truth thick and red.
 
     Returns
@@ -114,7 +116,7 @@ def draw_intervals(ax: "Axes", low: ArrayLike, high: ArrayLike, truth: float) ->
     return int(missed.sum())
 
 
-def draw_critical_difference(ax: "Axes", ranking: Ranking, names: Sequence[str]) -> None:
+def draw_critical_difference(ax: Axes, ranking: Ranking, names: Sequence[str]) -> None:
     """Draw Demšar's diagram: a bar joins learners that the data do not tell apart.
 
     Examples
@@ -146,7 +148,7 @@ def draw_critical_difference(ax: "Axes", ranking: Ranking, names: Sequence[str])
     ax.spines["top"].set_visible(True)
 
 
-def _png(fig: "Figure") -> str:
+def _png(fig: Figure) -> str:
     """Return the figure as a base-64 PNG, a third of the usual size thanks to a palette."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
@@ -172,14 +174,14 @@ def _display(markup: str, png: str, alt: str) -> None:
     publish_display_data({"text/html": markup, "image/png": png, "text/plain": alt})
 
 
-def show(fig: "Figure", alt: str) -> None:
+def show(fig: Figure, alt: str) -> None:
     """Display a figure, with alt text that states its finding for readers who can't see it."""
     png = _png(fig)
     _display(_image_tag(png, alt), png, alt)
 
 
 def explore(
-    draw: Callable[[Any], tuple["Figure", str]],
+    draw: Callable[[Any], tuple[Figure, str]],
     values: Iterable[Any],
     *,
     label: str,

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from course_utils import inputs
 from course_utils.inputs import Floats, Seed
 from course_utils.labels import label_pair
-from course_utils.learners import Metric
-from course_utils.metrics import sample_error
+from course_utils.model_scores import model_score
+from course_utils.named_metrics import MetricLike, as_metric
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,9 +69,12 @@ class Population:
         truth, predicted = label_pair(self.y, self.predictions(h))
         return np.asarray(truth != predicted)
 
-    def true_error(self, h: Any, metric: Metric = sample_error) -> float:
+    def true_error(self, h: Any, metric: MetricLike = "error") -> float:
         """Return error_D(h), or another metric, over every row."""
-        return metric(self.y, self.predictions(h))
+        known = as_metric(metric)
+        if hasattr(h, "predict") and known.takes in ("scores", "probabilities"):
+            return model_score(h, self.X, self.y, known)
+        return known(self.y, self.predictions(h))
 
 
 @cache

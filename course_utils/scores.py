@@ -1,5 +1,7 @@
 """How good a model's scores and probabilities are (chapter 8)."""
 
+from __future__ import annotations
+
 import warnings
 from typing import Any
 
@@ -79,6 +81,11 @@ def _forecasts(
         # The allowance is for probabilities that were saved with two decimals.
         adds_up = np.abs(total - 1) <= min(0.005 * len(classes), 0.05) + 1e-9
         inputs.require(adds_up, total, "Each row of y_pred must add up to 1")
+        if positive is not None:
+            if positive not in classes:
+                raise ValueError(f"positive={positive!r} is not among the classes {classes[:6]}.")
+            column = classes.index(positive)
+            return _forecasts(happened[:, column], table[:, column], None)
     given = table[:, ::-1]  # The last column is the caller's own, so quote that first.
     inputs.require((given >= 0) & (given <= 1), given, "y_pred must hold probabilities")
     return happened, table

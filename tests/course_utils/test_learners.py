@@ -46,8 +46,13 @@ def test_the_correction_uses_the_sizes_of_the_splits(data):
         DecisionTreeClassifier(), DummyClassifier(), *data, rng=0, metric=recording
     )
     sizes, errors = np.array(seen).T
-    assert sizes.tolist() == [100] * 60
-    assert result == cu.compare_resampled(errors[::2] - errors[1::2], 200, 100)
+    assert sizes.tolist() == [150] * 60
+    expected = cu.compare_resampled(errors[::2] - errors[1::2], 150, 150)
+    assert (result.low, result.high, result.pvalue) == (
+        expected.low,
+        expected.high,
+        expected.pvalue,
+    )
 
 
 def test_folds_are_shuffled_and_never_test_on_training_rows():

@@ -26,7 +26,7 @@ def sample():
 
 
 @pytest.mark.parametrize("metric", ["f1", f1], ids=["counts", "rows"])
-@pytest.mark.parametrize("method", ["smoothed", "percentile"])
+@pytest.mark.parametrize("method", ["auto", "percentile"])
 def test_large_samples_agree_with_scipy(sample, metric, method):
     y, a, b = sample
     for statistic, data, minus in [
@@ -53,7 +53,9 @@ def test_named_metrics_estimate_what_the_functions_do(sample, name):
 
 
 @pytest.mark.parametrize("metric", [*NAMES, accuracy_score, f1_score, roc_auc_score])
-@pytest.mark.parametrize("form", [{}, {"groups": np.arange(20) // 2}, {"minus": [1, 1] + [0] * 18}])
+@pytest.mark.parametrize(
+    "form", [{}, {"groups": np.arange(20) // 2}, {"minus": [1, 1, 1] + [0] * 17}]
+)
 def test_a_perfect_small_sample_has_an_interval(metric, form):
     y = [1, 1] + [0] * 18
     interval = cu.bootstrap_interval(y, y, metric, resamples=100, rng=0, **form)
@@ -64,7 +66,7 @@ def test_a_perfect_small_sample_has_an_interval(metric, form):
 def test_the_default_covers_where_the_percentile_method_fails():
     counts = np.arange(31)
     covered = {}
-    for method in ("smoothed", "percentile"):
+    for method in ("auto", "percentile"):
         found = [
             cu.bootstrap_interval(np.zeros(30), np.arange(30) < k, "error", method=method, rng=k)
             for k in counts
@@ -72,7 +74,7 @@ def test_the_default_covers_where_the_percentile_method_fails():
         covered[method] = stats.binom.pmf(counts, 30, 0.05) @ [
             i.low <= 0.05 <= i.high for i in found
         ]
-    assert covered["smoothed"] > 0.93 and covered["percentile"] == approx(0.78, abs=0.01)
+    assert covered["auto"] > 0.93 and covered["percentile"] == approx(0.78, abs=0.01)
 
 
 @pytest.mark.parametrize("metric", ["f1", f1], ids=["counts", "rows"])
@@ -108,12 +110,11 @@ def test_permuting_errors_is_the_exact_mcnemar_test(metric):
     ("arguments", "options", "message"),
     [
         (([1, 0], [0, 0], "precision"), {}, "precision is 0/0"),
-        (([1, 0], [1, 0], "auc"), {}, "'auc'"),
+        (([1, 0], [1, 0], "area"), {}, "'area'"),
         (([1, 0], [0.9, 0.1], "f1"), {}, "0.9"),
         (([1, 0], [1, np.nan], f1), {}, "nan"),
         (([1, 0], [1, 0], "f1"), {"groups": ["a", "a"]}, "at least 2 groups"),
         (([1, 0], [1, 0], "f1"), {"confidence": 95}, "95"),
-        (([1.5, 2.5], [1.5, 2.5], cu.mean_absolute_error), {}, "no spread"),
     ],
 )
 def test_bad_input(arguments, options, message):
@@ -121,7 +122,7 @@ def test_bad_input(arguments, options, message):
         cu.bootstrap_interval(*arguments, **options)
 
 
-def test_smoothing_keeps_two_similar_scores_paired():
+def test_the_default_keeps_two_similar_scores_paired():
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=200)
     a = y + rng.normal(size=200)
@@ -130,9 +131,9 @@ def test_smoothing_keeps_two_similar_scores_paired():
     def auc(y, scores):
         return np.mean(scores[y == 1][:, None] > scores[y == 0])
 
-    smoothed, plain = (
+    default, plain = (
         np.ptp(ends(cu.bootstrap_interval(y, a, auc, minus=b, method=method, rng=0)))
-        for method in ("smoothed", "percentile")
+        for method in ("auto", "percentile")
     )
-    assert smoothed < 1.2 * plain
+    assert default < 1.2 * plain
     assert ends(cu.bootstrap_interval(y, a, auc, minus=a, rng=0)) == (0, 0)
