@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from course_cli.compare.request import Blanks, Case, Direction, Request
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.running.protocol import Limits
@@ -52,6 +53,51 @@ def check(
     from course_cli.student.check import check_notebooks
 
     raise typer.Exit(0 if check_notebooks(paths or [], course, hidden) else 1)
+
+
+@app.command(rich_help_panel="For your own models")
+def compare(
+    file: Annotated[Path, typer.Argument(help="CSV, Excel or JSON Lines: a column per model.")],
+    truth: Annotated[str | None, typer.Option(metavar="COL", help="The right answers.")] = None,
+    models: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Default: every column that fits.")
+    ] = None,
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Compare within each of its values too.")
+    ] = None,
+    group: Annotated[
+        str | None, typer.Option(metavar="COL", help="Clusters of like rows, such as days.")
+    ] = None,
+    metric: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Such as error, f1, macro_f1, auc, log_loss or mae."),
+    ] = None,
+    positive: Annotated[
+        str | None,
+        typer.Option(metavar="LABEL", help="The class to detect, or that probabilities are of."),
+    ] = None,
+    better: Annotated[
+        Direction | None, typer.Option(help="With no --truth: which scores are good.")
+    ] = None,
+    blanks: Annotated[
+        Blanks | None, typer.Option(help="Drop rows with a blank prediction, or count it wrong.")
+    ] = None,
+    case: Annotated[
+        Case | None, typer.Option(help="Whether labels that differ in case are different.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="PAGE", help="Default: FILE-comparison.html, here.")
+    ] = None,
+) -> None:
+    """Say which models in a file of predictions could be the best, and write a page about it."""
+    from course_cli.compare.command import compare
+
+    compare(
+        Request(
+            file, truth, models, by or [], group, metric, positive, better, blanks, case, sheet, out
+        )
+    )
 
 
 @app.command(rich_help_panel=INSTRUCTORS)

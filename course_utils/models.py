@@ -18,7 +18,12 @@ from course_utils.pairs import compare_pairs
 from course_utils.results import Interval
 
 
-def in_words(names: list[str]) -> str:
+def _two_digits(value: float) -> str:
+    rounded = float(f"{value:.2g}")
+    return f"{rounded:,.0f}" if rounded >= 10 else np.format_float_positional(rounded, trim="-")
+
+
+def _in_words(names: list[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 
@@ -75,21 +80,27 @@ class ModelComparison:
         if not rivals:
             said = [f"{leader} is shown to be the best of the {len(self.scores)} models."]
         else:
-            said = [f"{in_words(self.could_be_best)} could each be the best."]
+            said = [f"{_in_words(self.could_be_best)} could each be the best."]
         if worse:
-            said.append(f"{in_words(worse)} {'are' if worse[1:] else 'is'} shown to be worse.")
+            said.append(f"{_in_words(worse)} {'are' if worse[1:] else 'is'} shown to be worse.")
         else:
             said.append("No model is shown to be worse than another.")
-        if self.more_needed:
-            rounded = round(self.more_needed, 2 - len(str(self.more_needed)))
-            unit = self.unit if rounded > 1 else self.unit.removesuffix("s")
+        ends = [(self.differences[name].low, self.differences[name].high) for name in rivals]
+        behind = [high if self.higher_is_better else -low for low, high in ends]
+        if rivals and all(map(math.isfinite, behind)):
             said.append(
-                f"{leader} has the best {quantity} so far. If the gaps seen are real, about "
-                f"{rounded:,} more {unit}, on top of these {self.units:,}, would settle it."
+                f"If you must choose now, take {leader}: no model has a better {quantity} here, "
+                f"and none is likely to beat it by more than {_two_digits(max(behind))}."
+            )
+        if self.more_needed:
+            unit = self.unit if self.more_needed > 1 else self.unit.removesuffix("s")
+            said.append(
+                f"If the gaps seen are real, about {_two_digits(self.more_needed)} "
+                f"more {unit}, on top of these {self.units:,}, would settle it."
             )
         elif rivals:
             tied = [name for name in rivals if self.differences[name].estimate == 0]
-            why = f"{in_words([leader, *tied])} have the same {quantity}"
+            why = f"{_in_words([leader, *tied])} have the same {quantity}"
             why = why if tied else "These data are too few to measure the luck in the gaps"
             said.append(f"{why}, so there is no telling how many more {self.unit} would settle it.")
         if self.beats_baseline is False:
@@ -207,8 +218,9 @@ def compare_models(
     >>> result.could_be_best
     ['forest', 'tree']
     >>> result
-    forest and tree could each be the best. rule is shown to be worse. forest has the best error
-    so far. If the gaps seen are real, about 290 more rows, on top of these 100, would settle it.
+    forest and tree could each be the best. rule is shown to be worse. If you must choose now,
+    take forest: no model has a better error here, and none is likely to beat it by more than 0.019.
+    If the gaps seen are real, about 290 more rows, on top of these 100, would settle it.
     (95% model confidence set, from mid-p McNemar tests.)
     """
     field = entrants(y_true, predictions, metric, groups, positive, higher_is_better)

@@ -1,0 +1,64 @@
+"""Read the file, compare the models, and say what was found."""
+
+from pathlib import Path
+
+from rich.cells import cell_len
+
+from course_cli.compare.page import check_target, write_page
+from course_cli.compare.predictions import read_predictions
+from course_cli.compare.report import Report
+from course_cli.compare.request import Request
+from course_cli.compare.roles import assign_roles, model_names, named_metric
+from course_cli.compare.slices import compare_slices
+from course_cli.compare.table import read_table
+from course_cli.console import say
+from course_cli.errors import UserError
+from course_utils.models import compare_entrants
+
+_CONFIDENCE = 0.95
+# So that a file always gives the same page.
+_SEED = 0
+
+
+def _report(request: Request) -> Report:
+    metric = named_metric(request)
+    as_text = [name for name in (request.group, *request.by) if name]
+    named = [request.truth] if request.truth else model_names(request.models) or as_text
+    table = read_table(request.file, named, as_text, request.sheet)
+    roles = assign_roles(table, metric, request)
+    try:
+        predictions = read_predictions(roles, request)
+        result = compare_entrants(predictions.field, _CONFIDENCE, _SEED)
+    except ValueError as refusal:
+        raise UserError(str(refusal)) from None
+    slices = compare_slices(predictions, _CONFIDENCE)
+    return Report(
+        request.file.name, roles, predictions, result, slices, table.notes + predictions.notes
+    )
+
+
+def _say_table(headings: list[str], rows: list[list[str]]) -> None:
+    widths = [max(map(cell_len, column)) for column in zip(headings, *rows, strict=True)]
+    say("")
+    for row in [headings, *rows]:
+        room = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        numbers = [space + cell for space, cell in zip(room[1:-1], row[1:-1], strict=True)]
+        say("  ".join([row[0] + room[0], *numbers, row[-1]]), "bold" if row is headings else "")
+
+
+def compare(request: Request) -> None:
+    out = request.out or Path(f"{request.file.stem}-comparison.html")
+    check_target(out)
+    report = _report(request)
+    write_page(report, out)
+    first, *rest = report.answer
+    say(first, "bold")
+    say("\n".join(rest))
+    if report.notes:
+        say("\nCheck these:\n" + "\n".join(f"- {note}" for note in report.notes), "yellow")
+    say(f"\n{report.heading} on {report.size}; {report.better} is better.")
+    _say_table(report.score_headings, report.score_rows())
+    if report.slices:
+        _say_table(report.slice_headings, report.slice_rows())
+    say("\n" + "\n".join(report.columns()))
+    say(f"\nThe figure and the methods are in {out}.")

@@ -1,0 +1,195 @@
+"""Turn the columns into what the library takes, and account for every cell that is amiss."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from course_cli.compare.cells import Column
+from course_cli.compare.labels import BLANK, Classes
+from course_cli.compare.request import Blanks, Direction, Request
+from course_cli.compare.roles import Model, Roles
+from course_cli.compare.wording import joined, listed, quoted, rows_named
+from course_cli.errors import UserError
+from course_utils.entrants import ONE_CLASS, Entrants, entrants
+from course_utils.named_metrics import NAMED
+
+MOST_SLICES = 50
+Rows = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`slices` gives the rows of each value of each --by column."""
+
+    field: Entrants
+    positive: str | None
+    slices: dict[tuple[str, str], Rows]
+    notes: list[str]
+
+
+def _numbers(column: Column, are_probabilities: bool = False) -> Rows:
+    numbers = column.numbers()
+    if (odd := np.isinf(numbers)).any():
+        text = column.text_at(int(odd.argmax()))
+        cure = "Write a plain number there, such as 1234.5, or leave it blank."
+        raise UserError(
+            f"{quoted(column.name)} has {quoted(text)} where a number is needed "
+            f"({rows_named(column.rows[odd])}). {cure}"
+        )
+    if are_probabilities and (odd := (numbers < 0) | (numbers > 1)).any():
+        raise UserError(
+            f"{quoted(column.name)} has {numbers[odd][0]:g}, which is not a probability "
+            f"({rows_named(column.rows[odd])}). Write it from 0 to 1, or use --metric auc."
+        )
+    return numbers
+
+
+def _positive(roles: Roles, request: Request) -> int | None:
+    """Return the number of the class to detect, if the metric needs one."""
+    metric, classes = roles.metric, roles.classes
+    if not (metric and classes and (metric.key in ONE_CLASS or metric.takes != "labels")):
+        if request.positive is not None:
+            raise UserError(
+                "This metric has no use for --positive. Leave it out, or add --metric f1."
+            )
+        return None
+    if request.positive is not None:
+        found = classes.number_of(request.positive)
+    elif metric.takes == "probabilities" and all(len(m.columns) > 1 for m in roles.models):
+        return None
+    else:
+        is_usual = classes.is_zero_one or sorted(classes.names) == ["-1", "1"]
+        found = classes.number_of("1") if is_usual else None
+    if found is None:
+        what = "to detect" if metric.takes == "labels" else "that a high number stands for"
+        raise UserError(
+            f"Name the class {what}, with --positive: {listed(classes.names, 8, 'or')}."
+        )
+    return found
+
+
+def _values(model: Model, roles: Roles, positive: int | None, notes: list[str]) -> Rows:
+    takes = roles.metric and roles.metric.takes
+    if roles.classes and takes == "labels":
+        labelled = roles.classes.read(model.columns[0])
+        notes += labelled.notes
+        if roles.metric is NAMED["macro_f1"] and labelled.codes.max() >= len(roles.classes.names):
+            notes.append("Macro F1 counts each such label as one more class, with an F1 of 0.")
+        return labelled.codes
+    numbers = [_numbers(column, takes == "probabilities") for column in model.columns]
+    if len(numbers) == 1:
+        return numbers[0]
+    return np.column_stack(numbers) if positive is None else numbers[positive]
+
+
+def _is_blank(values: Rows) -> Rows:
+    blank = np.isnan(values) if values.dtype.kind == "f" else values == BLANK
+    return np.asarray(blank.reshape(len(values), -1).any(axis=1))
+
+
+def _as_wrong(values: Rows, truth: Rows | None, roles: Roles, positive: int | None) -> Rows:
+    """Fill each blank with a wrong answer."""
+    if truth is None:
+        return np.nan_to_num(values)
+    assert roles.classes
+    other = (truth + 1) % max(2, len(roles.classes.names))
+    wrong = other if positive is None else np.where(truth == positive, other, positive)
+    return np.where(values == BLANK, wrong, values)
+
+
+def _can_be_wrong(roles: Roles, request: Request) -> bool:
+    """Whether every wrong answer costs the same, so that a blank can count as one."""
+    if roles.metric is None:
+        in_range = all(model.columns[0].is_from_0_to_1 for model in roles.models)
+        return in_range and request.better == Direction.up
+    return roles.metric.takes == "labels" and roles.metric.key != "macro_f1"
+
+
+def _where(blanks: dict[str, Rows], rows: Rows) -> str:
+    return joined([f"{quoted(name)} ({rows_named(rows[b])})" for name, b in blanks.items()], 20)
+
+
+def _slices(column: Column, request: Request, kept: Rows, notes: list[str]) -> dict[Any, Rows]:
+    classes = Classes(column, request.case)
+    if len(classes.names) > MOST_SLICES:
+        raise UserError(
+            f"{quoted(column.name)} has {len(classes.names):,} values, and --by takes up to "
+            f"{MOST_SLICES}. Put them in bands. If rows with one value are alike, use --group."
+        )
+    notes += classes.own.notes
+    codes, names = classes.own.codes[kept], dict(enumerate(classes.names)) | {BLANK: "(blank)"}
+    found = {(column.name, name): np.flatnonzero(codes == code) for code, name in names.items()}
+    return {key: rows for key, rows in found.items() if len(rows)}
+
+
+def read_predictions(roles: Roles, request: Request) -> Predictions:
+    notes: list[str] = []
+    rows, positive = roles.models[0].columns[0].rows, _positive(roles, request)
+    truth, groups, kept = None, None, np.ones(len(rows), bool)
+    if roles.truth:
+        truth = roles.classes.own.codes if roles.classes else _numbers(roles.truth)
+        notes += roles.classes.own.notes if roles.classes else []
+        kept = ~_is_blank(truth)
+        if not kept.all():
+            notes.append(f"Left out for a blank in {_where({roles.truth.name: ~kept}, rows)}.")
+    values = {model.name: _values(model, roles, positive, notes) for model in roles.models}
+    unanswered = kept & np.logical_and.reduce([_is_blank(column) for column in values.values()])
+    if unanswered.any() and request.blanks != Blanks.wrong:
+        notes.append(f"Left out, as blank for every model: {rows_named(rows[unanswered])}.")
+        kept &= ~unanswered
+    blanks = {name: blank for name, v in values.items() if (blank := _is_blank(v) & kept).any()}
+    if request.blanks == Blanks.wrong and blanks:
+        if not _can_be_wrong(roles, request):
+            raise UserError(
+                "Here wrong answers differ in cost. Fill the blanks in, or use --blanks drop."
+            )
+        values |= {name: _as_wrong(values[name], truth, roles, positive) for name in blanks}
+        notes.append(f"Scored as wrong: the blanks in {_where(blanks, rows)}.")
+        blanks = {}
+    elif blanks and request.blanks is None:
+        wrong = ", or --blanks wrong to count them as mistakes" * _can_be_wrong(roles, request)
+        raise UserError(
+            f"There are blanks in {_where(blanks, rows)}. Add --blanks drop to leave those rows "
+            f"out for every model{wrong}."
+        )
+    if roles.group:
+        clusters = Classes(roles.group, request.case).own
+        groups, notes = clusters.codes, notes + clusters.notes
+        if (blank := _is_blank(groups) & kept).any():
+            if request.blanks != Blanks.drop:
+                where = _where({roles.group.name: blank}, rows)
+                raise UserError(f"There are blanks in {where}. Fill them in, or add --blanks drop.")
+            blanks[roles.group.name] = blank
+    if blanks:
+        kept &= ~np.logical_or.reduce(list(blanks.values()))
+        notes.append(f"Left out for every model: the rows with blanks in {_where(blanks, rows)}.")
+    if kept.sum() < 2:
+        raise UserError(
+            "Fewer than two rows have no blank. Fill them in, or choose other --models."
+        )
+    if not kept.all():
+        values = {name: column[kept] for name, column in values.items()}
+        truth, groups = (None if column is None else column[kept] for column in (truth, groups))
+    if roles.group and groups is not None and groups.min() == groups.max():
+        raise UserError(f"{quoted(roles.group.name)} has one value. --group needs two or more.")
+    if roles.truth and truth is not None:
+        notes += [
+            f"{quoted(name)} equals {quoted(roles.truth.name)} on every row. If it is a copy and "
+            "not a model, leave it out with --models."
+            for name, column in values.items()
+            if roles.metric
+            and roles.metric.takes in ("labels", "amounts")
+            and np.array_equal(column, truth)
+        ]
+        if positive is not None and roles.metric:
+            truth = truth == positive
+            values = {
+                n: v == positive if roles.metric.takes == "labels" else v for n, v in values.items()
+            }
+    higher = None if roles.metric else request.better == Direction.up
+    field = entrants(truth, values, roles.metric, groups, None, higher)
+    slices = {k: v for c in roles.slices for k, v in _slices(c, request, kept, notes).items()}
+    name = roles.classes.names[positive] if roles.classes and positive is not None else None
+    return Predictions(field, name, slices, list(dict.fromkeys(notes)))

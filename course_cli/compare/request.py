@@ -1,0 +1,38 @@
+"""What the user asked for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+
+class Direction(StrEnum):
+    up = "higher"
+    down = "lower"
+
+
+class Blanks(StrEnum):
+    drop = "drop"
+    wrong = "wrong"
+
+
+class Case(StrEnum):
+    ignore = "ignore"
+    match = "match"
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `course compare`. None stands for one that was not given."""
+
+    file: Path
+    truth: str | None
+    models: str | None
+    by: list[str]
+    group: str | None
+    metric: str | None
+    positive: str | None
+    better: Direction | None
+    blanks: Blanks | None
+    case: Case | None
+    sheet: str | None
+    out: Path | None

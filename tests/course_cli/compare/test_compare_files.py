@@ -1,0 +1,172 @@
+"""A file as people really save it gives what a clean one gives, or a line that names the cure."""
+
+import io
+import json
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import assert_refused
+
+from course_cli.compare import table
+
+
+def numbers(result):
+    assert result.returncode == 0, result.stderr
+    return result.stdout.split(" is better.\n")[1].split("\n\n")[0]
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(out := io.BytesIO()) as book:
+        for name, frame in sheets.items():
+            frame.to_excel(book, sheet_name=name, startrow=2, startcol=1)
+    return out.getvalue()
+
+
+def nested(frame):
+    return "\n".join(
+        json.dumps({"gold": row["gold"], "by": row}) for row in frame.to_dict("records")
+    )
+
+
+SAVED = {
+    "index.csv": lambda frame: frame.sample(frac=1, random_state=0).to_csv(),
+    "excel.csv": lambda frame: frame.to_csv(sep=";", lineterminator="\r\n").encode("cp1252"),
+    "marked.CSV": lambda frame: frame.iloc[:, ::-1].to_csv(index=False).encode("utf-8-sig"),
+    "unicode.txt": lambda frame: frame.to_csv(sep="\t").encode("utf-16"),
+    "mac.csv": lambda frame: unicodedata.normalize("NFD", frame.to_csv(lineterminator="\r")),
+    "titled.csv": lambda frame: "Results, March\n\n" + frame.to_csv() + ",,\n\nTotal,19900\n",
+    "spaced.csv": lambda frame: frame.to_csv().replace(",", ", ").replace("gold", "GOLD "),
+    "book.xlsx": lambda frame: workbook(notes=pd.DataFrame({"made": ["today"]}), data=frame),
+    "lines.jsonl": lambda frame: frame.to_json(orient="records", lines=True) + "\n",
+    "records.json": lambda frame: frame.to_json(orient="records", indent=2),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_labels_however_they_are_saved(compare, tickets, name):
+    assert numbers(compare(SAVED[name](tickets), name=name)) == numbers(compare(tickets))
+
+
+@pytest.mark.parametrize(("separator", "thousands", "decimal"), [";.,", "; ,", ",,.", ", ,"])
+@pytest.mark.parametrize("copies", [1, 20])
+def test_numbers_however_they_are_written(compare, prices, separator, thousands, decimal, copies):
+    prices = pd.concat([prices + copy for copy in range(copies)]).round({"gold": 0})
+    marks = str.maketrans(",.", thousands + decimal)
+    written = prices.map(lambda value: f"{value:,.2f}".removesuffix(".00").translate(marks))
+    found = compare(written.to_csv(sep=separator, index=False), "--truth gold --metric mae")
+    assert numbers(found) == numbers(compare(prices, "--truth gold --metric mae"))
+
+
+def test_a_comma_that_could_be_either_is_refused(compare):
+    result = compare(
+        "gold;a;b\n1,200;1,300;900\n800;700;1,100\n", "--truth gold --metric mae --models a,b"
+    )
+    assert_refused(result, "'1,200'", "row 2")
+
+
+def test_ones_and_zeros_however_they_are_written(compare, chances):
+    flags = chances.round().astype(int)
+    mixed = flags.assign(a=flags.a == 1, b=flags.b.map("{:.18e}".format), gold=flags.gold * 1.0)
+    assert numbers(compare(mixed)) == numbers(compare(flags))
+    lines = mixed.to_json(orient="records", lines=True)
+    assert numbers(compare(lines, name="p.jsonl")) == numbers(compare(flags))
+
+
+def test_codes_stay_text(compare):
+    result = compare(
+        "gold,a,b\n" + "007,007,7\n7,7,007\n1.10,1.10,1.1\n1.1,1.1,1.10\n" * 5,
+        "--truth gold --metric error",
+    )
+    assert [line.split()[1] for line in numbers(result).splitlines()[2:4]] == ["0.000", "1.000"]
+
+
+def test_objects_within_objects_become_columns(compare, tickets):
+    result = compare(nested(tickets), name="p.jsonl")
+    assert "by.forest" in numbers(result)
+    assert "'by.gold' equals 'gold' on every row" in result.stdout
+
+
+def test_an_unnamed_row_of_averages_is_not_scored(compare, prices):
+    prices.loc[60] = prices.mean().round(2)
+    assert_refused(compare(prices), "Row 62", "averages")
+
+
+def test_two_sheets_that_fit_need_a_choice(compare, tickets):
+    book = workbook(dev=tickets[:50], test=tickets)
+    assert_refused(compare(book, name="p.xlsx"), "--sheet", "'dev' or 'test'")
+    assert "on 200 rows" in compare(book, "--truth gold --sheet test", "p.xlsx").stdout
+
+
+def test_other_spellings_are_read_as_meant_and_named(compare, tickets):
+    clean, rows = compare(tickets), np.flatnonzero(tickets.net == "refund")[:2]
+    tickets.loc[rows, "net"] = ["Refund", "refund "]
+    result = compare("A title\n\n" + tickets.to_csv(index=False))
+    assert numbers(result) == numbers(clean)
+    assert f"'Refund' and 'refund ' (rows {rows[0] + 4} and {rows[1] + 4})" in result.stdout
+
+
+def test_two_spellings_among_the_right_answers_need_a_choice(compare):
+    letters = "gold,x,y\n" + "a,a,A\nA,A,a\nb,b,b\na,a,a\n" * 5
+    assert_refused(compare(letters), "'a' and 'A' (rows 3, 7", "--case")
+    assert "y           0.500" in compare(letters, "--truth gold --case match").stdout
+    assert "y           0.000" in compare(letters, "--truth gold --case ignore").stdout
+
+
+def test_blanks_are_named_and_need_a_choice(compare, tickets):
+    rows = np.flatnonzero(tickets.forest == tickets.gold)[:2]
+    holed, wrong = tickets.copy(), tickets.copy()
+    holed.loc[rows, "forest"], wrong.loc[rows, "forest"] = ["", "NA"], "nonsense"
+    where = f"'forest' (rows {rows[0] + 2} and {rows[1] + 2})"
+    assert_refused(compare(holed), where, "--blanks drop", "--blanks wrong")
+    for choice, alike in [("drop", tickets.drop(rows)), ("wrong", wrong)]:
+        result = compare(holed, f"--truth gold --blanks {choice}")
+        assert numbers(result) == numbers(compare(alike)) and where in result.stdout
+    assert "'forest' has 'nonsense' (rows" in compare(wrong).stdout
+
+
+def test_a_row_with_no_right_answer_is_left_out_and_named(compare, prices):
+    result = compare(prices.assign(gold=prices.gold.drop(3)))
+    assert numbers(result) == numbers(compare(prices.drop(3)))
+    assert "blank in 'gold' (row 5)" in result.stdout
+
+
+def test_a_blank_amount_cannot_count_as_wrong(compare, prices):
+    result = compare(prices.assign(a=prices.a.drop(3)), "--truth gold --blanks wrong")
+    assert_refused(result, "--blanks drop")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("p.csv", None, "no file p.csv"),
+        ("p.csv", "", "empty"),
+        ("p.csv", "gold,a,b\n", "fewer than two rows"),
+        ("p.csv", "truth,a,b\nx,x,y\ny,y,y\n", "one of 'truth', 'a' or 'b'"),
+        ("p.csv", "gold,a,a\nx,x,y\ny,y,y\n", "Two columns are called 'a'"),
+        ("p.csv", "gold,a\nx,x\ny,y\n", "only 'a'"),
+        ("p.csv", "gold,a,b\nx,x,y\ny,y,y,y\nx,x,x\n", "Row 3 has more cells"),
+        ("p.csv", "gold,a,b\nx,x,y,y\ny,y,y\nx,x,x\n", "Row 2 has more cells"),
+        ("p.csv", 'gold,a,b\nx,x,y\ny,"y,y\nx,x,x\n', "never closed"),
+        (
+            "p.csv",
+            "gold,a,b\n1.5,1,2\n2.5,two,3\n3.5,3,3\n",
+            "'two' where a number is needed (row 3)",
+        ),
+        ("p.jsonl", '{"gold": 1}\n{"gold": 1,\n', "Line 2 is not JSON"),
+        ("p.jsonl", '{"gold": 1}\n7\n', "Row 2 is not a JSON object"),
+        ("p.xlsx", "gold,a,b\nx,x,y\n", "damaged"),
+        ("p.parquet", "PAR1....PAR1", "Save it as .csv"),
+    ],
+)
+def test_a_faulty_file_gets_one_line(compare, name, content, words):
+    assert_refused(compare(content, name=name), words)
+
+
+def test_a_file_past_the_limit_is_refused_before_it_is_read(compare, tmp_path):
+    with (tmp_path / "p.csv").open("wb") as file:
+        file.truncate(table.MOST_BYTES + 1)
+    assert_refused(compare(None), "limit is 500,000,000")
+    wide = ",".join(["gold", *map(str, range(999))]) + "\n" + "1\n" * 50_001
+    assert_refused(compare(wide), "cells", "limit is 50,000,000")
