@@ -6,9 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, stats
 
+from course_utils.entrants import Entrants
+from course_utils.inputs import Floats
 from course_utils.pairs import Pairs
 
-POWER = 0.8
+_POWER = 0.8
+_FEWEST_CLUSTERS = 100
+# The skewness of a mean, which is that of its rows over the root of their number.
+_MOST_SKEW = 0.15
+_BEYOND_DOUBT = 1e-5
 _MOST_TIMES_AS_MANY = 1e9
 
 
@@ -55,6 +61,29 @@ def best_set(pairs: Pairs, confidence: float) -> BestSet:
     )
 
 
+def _is_lopsided(values: Floats) -> bool:
+    centred = values - values.mean()
+    return bool(abs(centred**2 @ centred) > _MOST_SKEW * (centred @ centred) ** 1.5)
+
+
+def doubtful(field: Entrants, found: BestSet) -> list[int]:
+    """Return the models that were put out, but that rare rows or clusters might have saved.
+
+    No test can allow for what a sample lacks. The signs are few clusters, or long-tailed losses.
+    """
+    narrowly = {a: b for a, b in found.beaten_by.items() if found.pvalues[a] > _BEYOND_DOUBT}
+    if field.group is not None and field.units < _FEWEST_CLUSTERS:
+        return list(narrowly)
+    if field.metric.row_function is None or field.metric.takes == "labels":
+        return []
+    losses = field.columns
+    return [
+        a
+        for a, b in narrowly.items()
+        if any(map(_is_lopsided, (losses[a], losses[b], losses[a] - losses[b])))
+    ]
+
+
 def more_needed(pairs: Pairs, kept: list[int], confidence: float) -> int | None:
     """Return how many more rows or clusters would leave the leader alone, four times in five.
 
@@ -77,7 +106,7 @@ def more_needed(pairs: Pairs, kept: list[int], confidence: float) -> int | None:
         times = math.exp(log_times)
         df = (freedom + 1) * times - 1
         missed = stats.t.cdf(stats.t.isf(tails, df) - sizes * math.sqrt(times), df)
-        return float(1 - missed.sum() - POWER)
+        return float(1 - missed.sum() - _POWER)
 
     most = math.log(_MOST_TIMES_AS_MANY)
     if power_to_spare(most) < 0:

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from course_utils import inputs
 from course_utils.labels import Label, check_same_classes, positive_class, scored_class
 from course_utils.named_metrics import NAMED, Metric, MetricLike, as_metric
-
-ONE_CLASS = ("precision", "recall", "false_positive_rate", "f1")
+from course_utils.paired_rows import OF_ONE_CLASS
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,11 @@ class Entrants:
     group: NDArray[Any] | None = None
     baseline: NDArray[Any] | None = None
     baseline_says: Any = None
+
+    @property
+    def units(self) -> int:
+        """How many things were drawn independently: rows, or clusters."""
+        return len(self.truth) if self.group is None else int(self.group.max()) + 1
 
     def on(self, rows: NDArray[Any]) -> "Entrants":
         """Return the same models on some of the rows, without the baseline."""
@@ -63,15 +67,15 @@ def _of_labels(metric: Metric, y_true: ArrayLike, predictions: dict[str, Any]) -
         check_same_classes(classes, predicted, repr(name))
         renumbered = [numbers.setdefault(label, len(numbers)) for label in predicted]
         columns.append(np.array(renumbered, np.int32)[codes])
-    says = max(classes, key=classes.__getitem__)
+    says = max(sorted(classes), key=classes.__getitem__)
     constant: Any = numbers[says]
-    if metric.key in ONE_CLASS:
+    if metric.key in OF_ONE_CLASS:
         says = positive_class(metric.positive, np.array(list(classes)), np.array(list(numbers)))
         wanted = numbers.get(says, -1)
         truth, columns, constant = truth == wanted, [column == wanted for column in columns], True
-    baseline = np.broadcast_to(constant, truth.shape)
-    if metric.key == "false_positive_rate":
-        baseline, says = None, None  # type: ignore[assignment]  # Flagging nothing is unbeatable.
+    # Flagging nothing has no false positives, and flagging everything misses nothing.
+    is_unbeatable = metric.key in ("false_positive_rate", "recall")
+    baseline = None if is_unbeatable else np.broadcast_to(constant, truth.shape)
     metric = replace(metric, options={})
     return Entrants(metric, list(predictions), truth, columns, None, baseline, says)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_utils import inputs
-from course_utils.best_set import best_set, more_needed
+from course_utils.best_set import best_set, doubtful, more_needed
 from course_utils.bootstrap import bootstrap_interval
 from course_utils.entrants import Entrants, entrants
 from course_utils.inputs import Seed
@@ -57,6 +57,8 @@ class ModelComparison:
     confidence : float
     test : str
         The name of the test of each pair.
+    caveat : str
+        Why the set may not keep its promise on these data. It is empty if nothing shows that.
     """
 
     could_be_best: list[str]
@@ -72,6 +74,7 @@ class ModelComparison:
     higher_is_better: bool
     confidence: float
     test: str
+    caveat: str
 
     def sentences(self) -> list[str]:
         """Return the answer in words."""
@@ -105,7 +108,7 @@ class ModelComparison:
             said.append(f"{why}, so there is no telling how many more {self.unit} would settle it.")
         if self.beats_baseline is False:
             said.append(f"{leader} is not shown to beat the baseline, a constant prediction.")
-        return said
+        return said + [self.caveat] * bool(self.caveat)
 
     def __repr__(self) -> str:
         method = f"{100 * self.confidence:g}% model confidence set, from {self.test} tests"
@@ -122,7 +125,17 @@ def _beats_baseline(
     return float(pairs.scores[0]), bool(differs and pairs.order[0] == 1)
 
 
+def _caveat(field: Entrants, doubted: list[str]) -> str:
+    if not doubted:
+        return ""
+    why = "the values have a long tail, and a few rare rows that the test set lacks"
+    if field.group is not None:
+        why = f"with {field.units:,} clusters, a rare kind of cluster may be missing, and it"
+    return f"Be less sure about {_in_words(doubted)}: {why} could change the order."
+
+
 def compare_entrants(field: Entrants, confidence: float, rng: Seed) -> ModelComparison:
+    """Do what `compare_models` does, on predictions that are already checked."""
     generator, names, metric = np.random.default_rng(rng), field.names, field.metric
     pairs = compare_pairs(field, generator)
     for name, score in zip(names, pairs.scores, strict=True):
@@ -167,6 +180,7 @@ def compare_entrants(field: Entrants, confidence: float, rng: Seed) -> ModelComp
         higher_is_better=pairs.higher_is_better,
         confidence=confidence,
         test=pairs.test,
+        caveat=_caveat(field, [names[model] for model in doubtful(field, found)]),
     )
 
 

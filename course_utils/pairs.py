@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +15,7 @@ from course_utils.entrants import Entrants
 from course_utils.hypotheses import compare_discordant, mcnemar_pvalue
 from course_utils.inputs import Floats, Seed
 from course_utils.pair_jackknife import degrees_of_freedom, left_out
+from course_utils.paired_rows import PairedRows
 
 _RESAMPLES = 1000
 # Differences that are this small a part of the scores come from rounding.
@@ -99,16 +99,18 @@ def _mcnemar(field: Entrants, hits: list[NDArray[Any]]) -> Pairs:
 
 def _resampled(field: Entrants, rng: Seed) -> tuple[Floats, Floats]:
     """Return each model's score on the sample, and on resamples that all of them share."""
-    generator, n = np.random.default_rng(rng), len(field.truth)
-    values = np.full((len(field.columns), _RESAMPLES), np.nan)
-    group = np.arange(n) if field.group is None else field.group
-    units = int(group.max()) + 1
-    with warnings.catch_warnings(action="ignore"):  # A resample may lack a class.
-        for place in range(_RESAMPLES):
-            times = np.bincount(generator.integers(units, size=units), minlength=units)
-            rows = np.repeat(np.arange(n), times[group])
-            with suppress(ValueError, ZeroDivisionError):
-                values[:, place] = [field.metric(field.truth[rows], c[rows]) for c in field.columns]
+    generator, units, everyone = (
+        np.random.default_rng(rng),
+        field.units,
+        np.arange(len(field.truth)),
+    )
+    rows = PairedRows(field.metric, field.truth, field.columns)
+    values = np.empty((len(field.columns), _RESAMPLES))
+    for place in range(_RESAMPLES):
+        times = np.bincount(generator.integers(units, size=units), minlength=units)
+        values[:, place] = rows.scores(
+            everyone.repeat(times if field.group is None else times[field.group])
+        )
     scores = np.array([field.metric(field.truth, column) for column in field.columns])
     return scores, values[:, np.isfinite(values).all(axis=0)]
 
@@ -117,7 +119,7 @@ def compare_pairs(field: Entrants, rng: Seed = None) -> Pairs:
     """A score that is 0/0 comes back as NaN."""
     if (hits := _hits(field)) is not None:
         return _mcnemar(field, hits)
-    units = len(field.truth) if field.group is None else int(field.group.max()) + 1
+    units = field.units
     is_mean, cluster = field.metric.row_function is not None, "cluster " * (field.group is not None)
     if is_mean or field.metric.key:
         scores, values = left_out(field)

@@ -54,8 +54,8 @@ def compare(request: Request) -> None:
     first, *rest = report.answer
     say(first, "bold")
     say("\n".join(rest))
-    if report.notes:
-        say("\nCheck these:\n" + "\n".join(f"- {note}" for note in report.notes), "yellow")
+    if report.checks:
+        say("\nCheck these:\n" + "\n".join(f"- {note}" for note in report.checks), "yellow")
     say(f"\n{report.heading} on {report.size}; {report.better} is better.")
     _say_table(report.score_headings, report.score_rows())
     if report.slices:

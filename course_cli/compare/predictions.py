@@ -12,8 +12,9 @@ from course_cli.compare.request import Blanks, Direction, Request
 from course_cli.compare.roles import Model, Roles
 from course_cli.compare.wording import joined, listed, quoted, rows_named
 from course_cli.errors import UserError
-from course_utils.entrants import ONE_CLASS, Entrants, entrants
+from course_utils.entrants import Entrants, entrants
 from course_utils.named_metrics import NAMED
+from course_utils.paired_rows import OF_ONE_CLASS
 
 MOST_SLICES = 50
 Rows = NDArray[Any]
@@ -49,7 +50,7 @@ def _numbers(column: Column, are_probabilities: bool = False) -> Rows:
 def _positive(roles: Roles, request: Request) -> int | None:
     """Return the number of the class to detect, if the metric needs one."""
     metric, classes = roles.metric, roles.classes
-    if not (metric and classes and (metric.key in ONE_CLASS or metric.takes != "labels")):
+    if not (metric and classes and (metric.key in OF_ONE_CLASS or metric.takes != "labels")):
         if request.positive is not None:
             raise UserError(
                 "This metric has no use for --positive. Leave it out, or add --metric f1."

@@ -85,6 +85,18 @@ class Report:
         return said
 
     @property
+    def checks(self) -> list[str]:
+        """What was amiss in the file, and which scores' intervals are in doubt."""
+        doubted = defaultdict(list)
+        for name, score in self.result.scores.items():
+            if score.caveat:
+                doubted[score.caveat].append(name)
+        return self.notes + [
+            f"On the 95% interval of {joined(names, len(names))}: {caveat[0].lower()}{caveat[1:]}"
+            for caveat, names in doubted.items()
+        ]
+
+    @property
     def baseline(self) -> str:
         """What the baseline predicts."""
         says, classes = self.predictions.field.baseline_says, self.roles.classes
