@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -52,3 +54,17 @@ def test_bars_join_only_learners_within_the_critical_difference():
 def test_bad_input_is_quoted(call, quoted):
     with pytest.raises(ValueError, match=quoted):
         call()
+
+
+def test_friedman_on_three_data_sets_is_exact():
+    ranking = cu.friedman([[0.1, 0.2, 0.3], [0.1, 0.3, 0.2], [0.1, 0.2, 0.3]])
+    assert ranking.pvalue == approx(7 / 36) and "exact Friedman" in str(ranking)
+
+
+@settings(max_examples=15)
+@given(st.lists(st.lists(st.integers(0, 3), min_size=3, max_size=3), min_size=2, max_size=4))
+def test_the_exact_pvalue_counts_every_shuffle_with_its_ties(table):
+    ranks = stats.rankdata(table, axis=1)
+    shuffles = np.array(list(itertools.product(*map(itertools.permutations, ranks))))
+    as_large = np.sum(shuffles.sum(axis=1) ** 2, axis=1) >= np.sum(ranks.sum(axis=0) ** 2)
+    assert cu.friedman(table).pvalue == approx(as_large.mean())
