@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import course_utils as cu
 from course_utils.named_metrics import as_metric
+from course_utils.scores import beaten
 
 TRIALS = 2000
 LEARNER_TRIALS, TREE_TRIALS = 1000, 400
@@ -76,6 +77,10 @@ def own_mse(y_true: Any, y_pred: Any) -> float:
     return np.mean((y_true - y_pred) ** 2)
 
 
+def own_auc(y_true: Any, y_pred: Any) -> float:
+    return beaten(y_pred[y_true], y_pred[~y_true]).mean() / np.sum(~y_true)
+
+
 def own_precision(y_true: Any, y_pred: Any) -> float:
     return np.sum(y_true & y_pred) / np.sum(y_pred)
 
@@ -110,6 +115,7 @@ def interval_cases() -> list[Case]:
         Case("Balanced accuracy, 4 classes", "balanced_accuracy", bands, sizes(100, 1000)),
         Case("AUC", "auc", (late, departure), sizes(100, 1000) | five | unequal),
         Case("AUC, an hour late", "auc", (very_late, departure), sizes(100, 1000)),
+        Case("The same, as a function", own_auc, (very_late, departure), sizes(100), 400),
         Case("Log loss", "log_loss", (late, chance_late), sizes(150, 3000) | five),
         Case("Brier score", "brier", (late, chance_late), sizes(150) | five),
         Case("MSE of ratings", "mse", simulated()["ratings"], sizes(150)),

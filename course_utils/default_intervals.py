@@ -24,6 +24,7 @@ from course_utils.mean_intervals import mean_estimate, share_estimate, share_gap
 from course_utils.paired_rows import OF_ONE_CLASS, PairedRows, gap
 from course_utils.resampling import bca_estimate, left_out_blocks
 from course_utils.row_totals import Totals, totals_of
+from course_utils.scores import LEAST_PROBABILITY
 
 _FEWEST_CLUSTERS = 5
 _FEWEST_CLUSTERS_TO_RESAMPLE = 50
@@ -181,7 +182,13 @@ def possible_values(rows: PairedRows) -> Ends:
 def default_estimate(rows: PairedRows, resamples: int, rng: np.random.Generator) -> Estimate:
     """Return one model's metric, or the first model's minus the second's."""
     found = _choose(rows, possible_values(rows), resamples, rng)
-    if rows.group is not None and rows.units < _FEWEST_CLUSTERS and not found.caveat:
-        caveat = f"With only {rows.units} clusters, no interval can be relied on."
+    if rows.metric.key == "log_loss" and np.abs(rows.losses or 0).max() >= -np.log(
+        LEAST_PROBABILITY
+    ):
+        caveat = "A probability of 0 for what happened makes the log loss infinite. It was capped."
         return replace(found, caveat=caveat)
+    if rows.group is not None and rows.units < _FEWEST_CLUSTERS and not found.caveat:
+        return replace(
+            found, caveat=f"With only {rows.units} clusters, no interval can be relied on."
+        )
     return found

@@ -61,6 +61,8 @@ def labels(values: ArrayLike, name: str) -> NDArray[Any]:
                 raise ValueError(f"{name} mixes kinds of label: {items[0]!r} and {item!r}.")
         if is_text:
             array = array.astype(str)
+        elif all(type(item) is int for item in items):
+            array = np.array(items)  # As floats, long identifiers would run together.
     if array.dtype.kind in "biuU":
         return array
     floats = numbers(array, name)

@@ -229,7 +229,10 @@ def compare_learners(
         share = inputs.fraction(test_share, "test_share")
         cv = random_splits(unit, inputs.count(splits, "splits", minimum=2), share, rng)
     plan = checked_splits(cv, X, study.y, study.group)
-    a, b = study.scores(plan, rng).T
+    scores = study.scores(plan, rng)
+    # In units of the scores' size, a tiny loss is not mistaken for rounding.
+    size = 2.0 ** np.frexp(np.abs(scores).max())[1].item()
+    a, b = scores.T / size
     if method == "5x2cv":
         result = compare_5x2cv((a - b).reshape(5, 2), confidence=confidence)
     else:
@@ -241,5 +244,10 @@ def compare_learners(
             a - b, n_train, n_test, confidence=confidence, clusters=int(unit.max()) + 1
         )
     return replace(
-        result, quantity=study.metric.name, higher_is_better=study.metric.higher_is_better
+        result,
+        estimate=result.estimate * size,
+        low=result.low * size,
+        high=result.high * size,
+        quantity=study.metric.name,
+        higher_is_better=study.metric.higher_is_better,
     )

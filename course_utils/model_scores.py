@@ -33,7 +33,8 @@ def _table(model: Any, X: Any, metric: Metric, classes: list[Any]) -> NDArray[An
 
 def model_score(model: Any, X: Any, truth: NDArray[Any], metric: Metric) -> float:
     """Return the metric of a fitted scikit-learn model on some rows."""
-    if metric.takes in ("scores", "probabilities"):
+    # A regressor has no classes, and its predictions serve as scores.
+    if metric.takes == "probabilities" or (metric.takes == "scores" and hasattr(model, "classes_")):
         classes = np.union1d(getattr(model, "classes_", truth), truth).tolist()
         predicted: Any = _table(model, X, metric, classes)
         positive = metric.positive

@@ -1,5 +1,7 @@
 """Which of several fixed models could be the best, from their predictions on one test set."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

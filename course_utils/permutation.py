@@ -93,7 +93,7 @@ def permutation_pvalue(
         _gaps_of_totals(totals, resamples, rng) if totals else _gaps_of_rows(rows, resamples, rng)
     )
     # Rounding must not break a tie, and an undefined gap counts against significance.
-    pvalue = float(np.mean(~(np.abs(gaps) < abs(gaps[0]) * (1 - 1e-9))))
+    pvalue = float(np.mean(~(np.abs(gaps) < abs(gaps[0]) - 1e-9 * np.nanmax(np.abs(gaps)))))
     if rows.losses is not None or rows.metric.key in ("recall", "false_positive_rate"):
         return pvalue
     return max(pvalue, default_estimate(rows, resamples, rng).pvalue())

@@ -82,6 +82,5 @@ def bca_estimate(
         low, high = np.quantile(values, levels, method="weibull")
         return float(low), float(high)
 
-    caveat = ruled_by_few(pulls) if pulls.any() else ""
     method = f"expanded BCa {'cluster ' * (rows.group is not None)}bootstrap"
-    return Estimate(value, ends, method, caveat)
+    return Estimate(value, ends, method, ruled_by_few(pulls))

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 
 def _decimals(low: float, high: float) -> int:
     """Use enough decimals to show the interval's width, and on which side of zero it ends."""
-    sizes = [size for size in (abs(low), abs(high), (high - low) / 10) if 0 < size < math.inf]
-    return max([3, *(min(8, -math.floor(math.log10(size))) for size in sizes)])
+
+    def to_show(size: float) -> int:
+        return -math.floor(math.log10(size)) if 0 < size < math.inf else 0
+
+    return max(3, to_show((high - low) / 10), *(min(8, to_show(abs(end))) for end in (low, high)))
 
 
 @dataclass(frozen=True, repr=False)

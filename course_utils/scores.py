@@ -14,7 +14,7 @@ from course_utils.labels import Label, count_labels, scored_class
 from course_utils.metrics import UndefinedMetricWarning
 
 # As in scikit-learn, so that one probability of 0 costs 36 instead of infinity.
-_LEAST_PROBABILITY = float(np.finfo(float).eps)
+LEAST_PROBABILITY = float(np.finfo(float).eps)
 
 
 def scored_rows(
@@ -94,7 +94,7 @@ def _forecasts(
 def log_losses(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label | None = None) -> Floats:
     """Return each row's log loss."""
     happened, table = _forecasts(y_true, y_pred, positive)
-    return np.asarray(0 - np.log(table[happened].clip(min=_LEAST_PROBABILITY)))
+    return np.asarray(0 - np.log(table[happened].clip(min=LEAST_PROBABILITY)))
 
 
 def brier_losses(y_true: ArrayLike, y_pred: ArrayLike, *, positive: Label | None = None) -> Floats:

@@ -174,6 +174,7 @@ def test_classes_coded_in_another_way_are_refused(y, predicted, quoted):
         ([0, 1] * 50 + [2], [0, 1] * 50 + [3]),
         ([0] * 30, [1] * 30),
         (["a", "A"], ["A", "A"]),
+        ([2**60, 2**60 + 1], [2**60, 2**60]),
         (list(range(100)), [*range(50), *range(200, 250)]),
     ],
 )

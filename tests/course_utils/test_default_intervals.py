@@ -134,6 +134,7 @@ def test_the_scale_of_scores_does_not_matter_to_a_test_of_auc():
         (np.linspace(-1, 1, 100), "mse", np.arange(100) % 6, "A few clusters"),
         (np.arange(100) < 9, "error", np.arange(100) % 3, "only 3 clusters"),
         (np.arange(100) < 2, "macro_f1", None, "under 5 rows"),
+        (np.arange(100) % 2, "log_loss", None, "infinite"),
         (np.zeros(100), "mae", None, "no value is ruled out"),
         (np.zeros(100), lambda y, p: np.mean(y != p), None, "no value is ruled out"),
     ],

@@ -140,7 +140,7 @@ def test_log_loss_is_of_probabilities():
 TWO = "accuracy balanced_accuracy f1_macro roc_auc neg_log_loss"
 SCORERS = {
     (0, 1): f"{TWO} f1 precision recall average_precision neg_brier_score matthews_corrcoef",
-    (1, 2): f"{TWO} f1 average_precision",
+    (1, 2): f"{TWO} f1",
     ("no", "yes"): TWO,
     ("c", "a", "b"): "accuracy f1_macro f1_weighted neg_log_loss roc_auc_ovr top_k_accuracy",
 }
@@ -165,6 +165,23 @@ def test_scorers_and_splitters_give_what_cross_val_score_does(classes, seed, cv)
         assert ours == approx(theirs[f"test_{name}"]), name
 
 
+def test_scores_are_those_of_the_class_that_the_metric_detects():
+    X, y = CANCER
+    as_1_and_0, as_1_and_2 = (
+        cu.kfold_errors(LINE, X, labels, metric=metrics.average_precision_score, cv=KFold(2))
+        for labels in (y, 2 - y)
+    )
+    assert as_1_and_0 == approx(as_1_and_2) and min(as_1_and_2) > 0.95
+
+
+def test_the_unit_of_the_target_does_not_matter():
+    X, y = load_diabetes(return_X_y=True)
+    pair, options = (LinearRegression(), DummyRegressor()), {"metric": "mse", "splits": 5, "rng": 0}
+    large, tiny = (cu.compare_learners(*pair, X, y * unit, **options) for unit in (1, 1e-9))
+    assert tiny.winner == "A" and tiny.pvalue == approx(large.pvalue)
+    assert f"{tiny.estimate:.16f}"[:-1] in str(tiny)
+
+
 def test_a_regressor_needs_a_metric_for_amounts():
     X, y = load_diabetes(return_X_y=True)
     for metric in ["error", metrics.accuracy_score]:
@@ -175,6 +192,10 @@ def test_a_regressor_needs_a_metric_for_amounts():
         assert cu.kfold_errors(LinearRegression(), X, y, metric=ours, cv=KFold()) == approx(
             sign * expected
         )
+
+
+def test_a_regressors_predictions_serve_as_scores():
+    assert cu.kfold_errors(LinearRegression(), *CANCER, metric="auc", k=2, rng=0).min() > 0.95
 
 
 def test_a_rare_class_is_in_every_fold_or_the_call_is_refused():
