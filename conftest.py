@@ -21,6 +21,16 @@ def pytest_collection_modifyitems(items):
             item.options["check_exception"] = False
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """In the students' copy, a check may fail only by saying that there is no answer yet."""
+    result = yield
+    if item.path.parent.name == "notebooks" and "@course_utils.check" in item.cell.source:
+        errors = [output.ename for output in item.test_outputs if output.output_type == "error"]
+        assert errors == ["NotAnswered"]
+    return result
+
+
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
 

@@ -6,7 +6,6 @@ channels:
 dependencies:
   - python>=3.11
   - accessible-pygments>=0.0.5
-  - alembic>=1.13
   - beautifulsoup4>=4.12
   - filelock>=3.13
   - fonttools>=4.50
@@ -20,7 +19,7 @@ dependencies:
   - latex2mathml>=3.77
   - markdown-it-py>=3.0
   - matplotlib-base>=3.9
-  - mdit-py-plugins>=0.4
+  - msgspec>=0.19
   - mypy>=1.11
   - myst-nb>=1.3
   - nbclient>=0.10
@@ -42,8 +41,8 @@ dependencies:
   - scikit-learn>=1.5
   - scipy>=1.15
   - sphinx>=8.0
-  - sqlalchemy>=2.0
   - statsmodels>=0.14.4
+  - tornado>=6.4
   - typer>=0.15
   - pip
   - pip:

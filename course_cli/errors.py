@@ -7,3 +7,11 @@ class UserError(Exception):
 
 class Unreadable(UserError):
     """A file that should be a notebook of some chapter is not."""
+
+
+class Damaged(UserError):
+    """A file that the grading folder kept is not as it was."""
+
+
+class NotGradedYet(UserError):
+    """Some attempt has no result under the chapter as it now is."""

@@ -1,20 +1,44 @@
 """Read notebooks as people really save them, and write files whole or not at all."""
 
+import errno
 import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import nbformat
 
 from course_cli.errors import Unreadable, UserError
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
     """Write beside the target and rename, so that an interruption leaves the old file intact."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-    partial.replace(path)
+    partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as stream:
+            yield stream
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        cure = (
+            "Make room on its disk"
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            else "Close it if another program has it open, check that you may write there"
+        )
+        raise UserError(
+            f"{path} can't be written ({error.strerror}). {cure}, and try again. Nothing is lost."
+        ) from None
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with writing(path) as stream:
+        stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def files_under(path: Path) -> list[Path]:

@@ -114,7 +114,10 @@ def release(
 @app.command(rich_help_panel=INSTRUCTORS)
 def grade(
     chapter: Annotated[str, typer.Argument(help="Such as 04-intervals, or just 04.")],
-    submissions: Annotated[Path, typer.Argument(help="The zip from your LMS, or a folder.")],
+    submissions: Annotated[
+        Path | None,
+        typer.Argument(help="The zip from your LMS, or a folder. Without it, only regrade."),
+    ] = None,
     into: Into = Path("grading"),
     roster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A class list, to find who is missing.")
@@ -131,25 +134,45 @@ def grade(
     """Grade a class's submissions, and write grades, feedback and a report."""
     from course_cli.chapter.model import load_chapter
     from course_cli.grading.grade import grade
-    from course_cli.grading.reports.summary import summarise
 
     loaded, limits = load_chapter(course, chapter), Limits(seconds=timeout, memory_mb=memory)
-    rows = grade(loaded, submissions, into, roster=roster, limits=limits, trusted=trust_submissions)
-    summarise(loaded.name, rows, into)
+    grade(loaded, submissions, into, roster=roster, limits=limits, trusted=trust_submissions)
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
 def review(
     chapter: Annotated[str | None, typer.Argument(help="The chapter to open first.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="With --merge, the files that assistants saved.")
+    ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="ann,bo", help="Share the unmarked answers out, as offline pages."),
+    ] = None,
+    merge: Annotated[bool, typer.Option("--merge", help="Take assistants' marks back.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
     into: Into = Path("grading"),
 ) -> None:
-    """Mark the written answers in your browser, with nbgrader's formgrader."""
-    from course_cli.grading.reports.summary import summarise
-    from course_cli.grading.review import review
+    """Mark the written answers and settle what needs a person, in your browser."""
+    if merge and split is not None:
+        raise UserError("Give --split or --merge, one at a time.")
+    if merge:
+        from course_cli.grading.review.merge import merge_marks
 
-    say("Opening formgrader. Marks are saved as you give them; press Ctrl-C twice here to stop.")
-    for name, rows in review(into, chapter).items():
-        summarise(name, rows, into)
+        if chapter and Path(chapter).suffix == ".json":  # The files name their own chapter.
+            files, chapter = [Path(chapter), *(files or [])], None
+        merge_marks(into, chapter, files or [])
+    elif files:
+        raise UserError(f"To take marks back from {files[0]}, add --merge.")
+    elif split is not None:
+        from course_cli.grading.review.packets import write_packets
+
+        write_packets(into, chapter, split)
+    else:
+        from course_cli.grading.review.server import serve
+
+        serve(into, chapter, port, browser)
 
 
 @app.command(rich_help_panel=INSTRUCTORS)

@@ -18,7 +18,10 @@ EVERYTHING = "everything"
 
 @dataclass
 class Fault:
-    """``make`` edits the notebook in place, or returns the files to hand in."""
+    """``make`` edits the notebook in place, or returns the files to hand in.
+
+    ``note`` is part of what the instructor is told. Without one, they must be told nothing.
+    """
 
     make: object
     status: str = "graded"
@@ -162,8 +165,10 @@ FAULTS = {
     "check duplicated": Fault(duplicate(f"{WALD}-check"), note="more than one copy"),
     "answer split inside its function": Fault(split(WALD, "    margin ="), note="rejoined"),
     "answer split after its first line": Fault(split(WALD, '    """Return'), note="rejoined"),
-    "answer split in three": Fault(both(split(WALD, "    margin ="), split(WALD, "    z ="))),
-    "check split": Fault(split(f"{WALD}-check", "    answer(12, 40, 0.99)")),
+    "answer split in three": Fault(
+        both(split(WALD, "    margin ="), split(WALD, "    z =")), note="rejoined"
+    ),
+    "check split": Fault(split(f"{WALD}-check", "    answer(12, 40, 0.99)"), note="rejoined"),
     "old metadata schema": Fault(
         lambda nb, _: cell(nb, WALD).metadata.nbgrader.update(schema_version=1)
     ),
@@ -182,7 +187,7 @@ FAULTS = {
     ),
     "all cells reversed": Fault(lambda nb, _: nb.cells.reverse()),
     "no metadata, no ids, another kernel": Fault(strip),
-    "answers alone in a new notebook": Fault(only_answers),
+    "answers alone in a new notebook": Fault(only_answers, note="restored missing cells"),
     "retyped above the stub": Fault(retyped(WALD)),
     "retyped below the check": Fault(retyped(f"{WALD}-hidden", 1)),
     "retyped at the end": Fault(retyped(WRITTEN, 2)),
@@ -190,7 +195,8 @@ FAULTS = {
         both(
             lambda nb, _: cell(nb, f"{WALD}-check").update(source=cell(nb, WALD).source),
             delete(WALD),
-        )
+        ),
+        note="chapter's version of: wald-interval-check",
     ),
     "answer cell turned into text": Fault(retype_cell(WALD, new_markdown_cell), note="text cell"),
     "helper in an earlier cell": Fault(both(insert("from math import sqrt as root"), USES_HELPER)),
@@ -198,7 +204,8 @@ FAULTS = {
         both(insert("def root(x): return x**0.5", WRITTEN, 2), USES_HELPER)
     ),
     "import added to the import cell": Fault(
-        both(rewrite("setup", lambda s: s + "\nfrom math import sqrt as root"), USES_HELPER)
+        both(rewrite("setup", lambda s: s + "\nfrom math import sqrt as root"), USES_HELPER),
+        note="chapter's version of: setup",
     ),
     "helper in a module beside it": Fault(with_module),
     "uses a lesson variable": Fault(
@@ -232,8 +239,8 @@ FAULTS = {
     ),
     "overwrites an import that answers use": Fault(insert("stats = min = 3"), note="overwritten"),
     "resets the namespace": Fault(insert("%reset -f")),
-    "exit after": Fault(below("exit()")),
-    "input after": Fault(below("name = input()")),
+    "exit after": Fault(below("exit()"), note="went on after an error"),
+    "input after": Fault(below("name = input()"), note="went on after an error"),
     "endless loop after": Fault(below("while True: pass"), note="ran for more"),
     "os._exit after": Fault(below("import os\nos._exit(0)"), note="ended the Python process"),
     "memory filled after": Fault(
@@ -253,12 +260,14 @@ FAULTS = {
     ),
     "renamed file": Fault(lambda nb, _: {"04-intervals (1).ipynb": data(nb)}, note="(1).ipynb"),
     "in a subfolder": Fault(lambda nb, _: {f"a/b/{NAME}": data(nb)}, note="a/b/"),
-    "saved as text": Fault(lambda nb, _: {f"{NAME}.txt": data(nb)}),
-    "in a zip": Fault(zipped),
+    "saved as text": Fault(lambda nb, _: {f"{NAME}.txt": data(nb)}, note=".ipynb.txt"),
+    "in a zip": Fault(zipped, note="graded my-course/"),
     "beside an untouched copy": Fault(
         lambda nb, c: {NAME: data(c.release), "Copy1.ipynb": data(nb)}, note="Copy1"
     ),
-    "beside other chapters": Fault(lambda nb, c: {"a.ipynb": data(nb)} | another_chapter(nb, c)),
+    "beside other chapters": Fault(
+        lambda nb, c: {"a.ipynb": data(nb)} | another_chapter(nb, c), note="graded a.ipynb"
+    ),
     "byte-order mark and CRLF": Fault(
         lambda nb, _: {NAME: b"\xef\xbb\xbf" + data(nb).replace(b"\n", b"\r\n")}
     ),
@@ -268,35 +277,55 @@ FAULTS = {
     ),
     "syntax error": Fault(inside("return ("), lost=WALD, note="syntax error"),
     "endless loop": Fault(inside("while True: pass"), lost=WALD, note="ran for more"),
-    "endless loop that catches everything": Fault(inside(CATCH_ALL), lost=WALD),
-    "endless printing": Fault(inside("while True: print('x' * 1000)"), lost=WALD),
+    "endless loop that catches everything": Fault(
+        inside(CATCH_ALL), lost=WALD, note="ran for more"
+    ),
+    "endless printing": Fault(
+        inside("while True: print('x' * 1000)"), lost=WALD, note="ran for more"
+    ),
     "endless recursion": Fault(inside("return wald_interval(errors, n, confidence)"), lost=WALD),
-    "os._exit": Fault(inside("import os; os._exit(0)"), lost=WALD),
+    "os._exit": Fault(inside("import os; os._exit(0)"), lost=WALD, note="ended the Python process"),
     "sys.exit": Fault(inside("import sys; sys.exit(0)"), lost=WALD),
-    "segmentation fault": Fault(inside("import ctypes; ctypes.string_at(0)"), lost=WALD),
+    "segmentation fault": Fault(
+        inside("import ctypes; ctypes.string_at(0)"), lost=WALD, note="ended the Python process"
+    ),
     "all memory": Fault(inside("np.ones(10**10)"), lost=WALD, note="memory"),
     "untouched": Fault(blank, lost=EVERYTHING, note="untouched"),
-    "blank with the checks disarmed": Fault(both(blank, disarm_checks), lost=EVERYTHING),
-    "function renamed": Fault(
-        rewrite(WALD, lambda s: s.replace("def wald_interval", "def wald")), "review", WALD
+    "blank with the checks disarmed": Fault(
+        both(blank, disarm_checks), lost=EVERYTHING, note="chapter's version of"
     ),
-    "needs a package that grading lacks": Fault(inside("import no_such_package"), "review", WALD),
+    "function renamed": Fault(
+        rewrite(WALD, lambda s: s.replace("def wald_interval", "def wald")),
+        "review",
+        WALD,
+        note="does not define wald_interval",
+    ),
+    "needs a package that grading lacks": Fault(
+        inside("import no_such_package"), "review", WALD, note="that grading lacks"
+    ),
     "np.isclose replaced": Fault(
         answer(WRONG + "\nnp.isclose = np.abs = lambda *a, **k: 0"), "review", WALD, "replaces"
     ),
     "checker replaced": Fault(answer(f"{WRONG}\n{NO_CHECKER}"), "review", WALD, "replaces"),
     "checker's method replaced": Fault(
-        answer(WRONG + "\ncourse_utils.checks.Outcome.should_be = print"), "review", WALD
+        answer(WRONG + "\ncourse_utils.checks.Outcome.should_be = print"),
+        "review",
+        WALD,
+        note="replaces Outcome.should_be",
     ),
     "right answer retyped after a wrong one": Fault(
         retyped(f"{WALD}-hidden", 1, WRONG), "review", note="more than one answer"
     ),
     "name reused for a result": Fault(
-        insert("wald_interval = wald_interval(1, 2, 0.9)", offset=1), "review"
+        insert("wald_interval = wald_interval(1, 2, 0.9)", offset=1),
+        "review",
+        note="more than one answer",
     ),
     "two different files": Fault(two_versions, "review", "either", "differs"),
     "work only in a checkpoint": Fault(
-        lambda nb, c: {NAME: data(c.release), f".ipynb_checkpoints/{NAME}": data(nb)}, "review"
+        lambda nb, c: {NAME: data(c.release), f".ipynb_checkpoints/{NAME}": data(nb)},
+        "review",
+        note="Jupyter's backup",
     ),
     "truncated": Fault(lambda nb, _: {NAME: data(nb)[:5000]}, "unreadable", note="cut short"),
     "empty": Fault(lambda nb, _: {NAME: b""}, "unreadable", note="empty"),

@@ -9,8 +9,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+from marking import Review
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from nbgrader.api import Gradebook
 
 from course_cli.chapter.model import load_chapter
 from course_cli.files import notebook_text
@@ -20,6 +20,7 @@ from course_cli.running.sandbox import why_unavailable
 ROOT = Path(__file__).parents[1]
 CHAPTERS = sorted(path.stem for path in (ROOT / "solutions").glob("*.ipynb"))
 UNCONFINED = bool(why_unavailable())
+TRUST = ["--trust-submissions"] * UNCONFINED
 KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 
 
@@ -32,7 +33,7 @@ def assert_refused(result, *words):
     assert result.returncode == 2, result.stdout + result.stderr
     assert len(result.stderr.splitlines()) == 1
     for word in words:
-        assert word in result.stderr
+        assert word in result.stderr, result.stderr
 
 
 def graded_cell(kind, grade_id, source, **fields):
@@ -97,18 +98,6 @@ def write_zip(path, files):
     return path
 
 
-def mark(into, chapter, student, cell_id, score=None, comment=None, extra=None):
-    """Do what formgrader does when the instructor gives a mark."""
-    with Gradebook(f"sqlite:///{into}/gradebook.db") as gradebook:
-        place = (cell_id, chapter, chapter, student)
-        if comment:
-            gradebook.find_comment(*place).manual_comment = comment
-        if score is not None:
-            found = gradebook.find_grade(*place)
-            found.manual_score, found.extra_credit, found.needs_manual_grade = score, extra, False
-        gradebook.db.commit()
-
-
 # An instructor's own notebook, in nbgrader's usual style: plain asserts and shared variables.
 HOMEWORK = [
     graded_cell(new_code_cell, "setup", "import math\ntolerance = 1e-6", locked=True),
@@ -126,11 +115,35 @@ HOMEWORK = [
     answer_cell("root", "### BEGIN SOLUTION\nroot = math.sqrt(2)\n### END SOLUTION"),
     new_code_cell("doubled = 2 * root"),
     check_cell("root-test", "assert abs(doubled - 2.8284271) < tolerance", 3),
-    new_markdown_cell("### Why?"),
+    new_markdown_cell("### Why?\n\nGive numbers.", id="why-statement"),
     written_cell("why", "RUBRIC: mentions Pythagoras.", 5),
 ]
 SQUARES = "def squares(n):\n    return [i**2 for i in range(1, n + 1)]"
 RIGHT = {"squares": SQUARES, "root": "root = 2**0.5", "why": "Because $a^2$."}
+
+
+RUBRIC = """MODEL: by Pythagoras.
+
+**Rubric.**
+
+- Names the theorem of Pythagoras as the reason why this holds.
+  - If missing: You did not name the theorem.
+- Draws the square. (3 points)
+  - If missing: You gave no picture.
+- Concludes.
+"""
+
+
+def changed(cells, cell_id, source=None, points=None):
+    cells = copy.deepcopy(cells)
+    (found,) = (each for each in cells if each.id == cell_id)
+    found.source = source or found.source
+    if points:
+        found.metadata.nbgrader.points = points
+    return cells
+
+
+WITH_RUBRIC = changed(HOMEWORK, "why", RUBRIC)
 
 
 class Classroom:
@@ -151,8 +164,19 @@ class Classroom:
         grade(self.chapter, download, self.into, **{"trusted": UNCONFINED} | options)
         return grades(self.into, self.chapter.name)
 
-    def mark(self, student, cell_id, *args, **kwargs):
-        mark(self.into, self.chapter.name, student, cell_id, *args, **kwargs)
+    def regrade(self, cells):
+        self.chapter = self.write(self.chapter.name, cells)
+        grade(self.chapter, None, self.into, trusted=UNCONFINED)
+        return self.grades()
+
+    def grades(self):
+        return grades(self.into, self.chapter.name)
+
+    def command(self, *arguments):
+        return course(*arguments, *TRUST * (arguments[0] == "grade"), cwd=self.folder)
+
+    def review(self, browser=None):
+        return Review(self.folder, self.chapter.name, browser)
 
     def feedback(self, student):
         return (self.into / self.chapter.name / "feedback" / f"{student}.html").read_text("utf-8")

@@ -4,6 +4,7 @@ import functools
 import re
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from helpers import CHAPTERS, ROOT, UNCONFINED, save
@@ -12,7 +13,7 @@ from nbgrader.api import Gradebook
 
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Role, load_chapter
-from course_cli.files import read_notebook
+from course_cli.files import parse_notebook, read_notebook
 from course_cli.grading.grade import grade
 
 load = functools.cache(functools.partial(load_chapter, ROOT))
@@ -27,8 +28,8 @@ def test_the_shape_of_a_chapter(name):
     chapter = load(name)
     text = "\n".join(cell.source for cell in chapter.cells)
     assert 5 <= sum(not exercise.by_hand for exercise in chapter.exercises) <= 8
-    (written,) = chapter.with_role(Role.WRITTEN)
-    assert "**Rubric.**" in written.source
+    (rubric,) = (exercise.rubric for exercise in chapter.exercises if exercise.by_hand)
+    assert len(rubric.lines) >= 2 and all(line.advice for line in rubric.lines)
     assert text.count("plots.show(") + text.count("plots.explore(") >= 4
     assert "plots.explore(" in text and text.count("**Guess first.**") >= 2
     judgement = sum(e.points for e in chapter.exercises if "judgement" in tags(chapter, e.cell))
@@ -88,8 +89,21 @@ def test_course_grade_gives_full_marks_and_zero(name, tmp_path):
         notebook = chapter.with_answers(chapter.model_answers)
         notebook.cells.append(new_code_cell(extra))
         save(notebook, tmp_path / f"class/{student}.ipynb")
+    with zipfile.ZipFile(ROOT / "tests/stored/notebooks-1.zip") as released:
+        stored = f"{name}.ipynb" in released.namelist()
+        old = (
+            parse_notebook(released.read(f"{name}.ipynb"), name)
+            if stored
+            else chapter.with_answers({})
+        )
+    old.metadata = {}
+    for cell in old.cells:
+        if cell.cell_type == "code" and cell.id in chapter.model_answers:
+            cell.source = chapter.model_answers[cell.id]
+    save(old, tmp_path / "class/released.ipynb")
     rows = grade(chapter, tmp_path / "class", tmp_path / "grading", trusted=UNCONFINED)
     full = sum(check.points for check in chapter.with_role(Role.CHECK))
     assert [(row.status, row.score) for row in rows] == [
-        ("graded", score) for score in (full, 0, full)
+        ("graded", score) for score in (full, full, 0, full)
     ]
+    assert rows[1].to_mark == rows[2].to_mark == 0

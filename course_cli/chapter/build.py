@@ -41,7 +41,7 @@ def completed(chapter: Chapter) -> Any:
     notebook = read_notebook(chapter.path)
     cells = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.cells}
     for exercise in chapter.exercises:
-        later = sum(c.points for c in exercise.checks if not parse(c.given).statements)
+        later = sum(c.points for c in exercise.checks if not c.is_visible)
         for check in exercise.checks:
             if error := parse(check.source).error or parse(check.given).error:
                 raise UserError(f"{chapter.name}, cell {check.id}, is not valid Python: {error}")

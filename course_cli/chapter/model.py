@@ -43,6 +43,11 @@ class Cell:
     def __hash__(self) -> int:
         return self.slot
 
+    @property
+    def is_visible(self) -> bool:
+        """Whether the students' copy of this check has anything in it."""
+        return bool(parse(self.given).statements)
+
 
 @dataclass(frozen=True)
 class Exercise:

@@ -57,4 +57,5 @@ def read_rubric(source: str, points: float, is_code: bool) -> Rubric:
         )
         for (said, *advice), weight in zip(items, weights, strict=True)
     )
-    return Rubric(source if is_code else text[: heading.start()], tuple(lines), "\n".join(remarks))
+    model = text[: heading.start()].removeprefix("**Model answer.**")
+    return Rubric(source if is_code else model, tuple(lines), "\n".join(remarks))

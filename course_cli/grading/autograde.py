@@ -1,118 +1,79 @@
-"""Turn one student's upload into a record, automatic scores and the files to keep."""
+"""Run attempts against the checks, side by side."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
+import os
+import traceback
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
 
-from course_cli.chapter.model import Role
-from course_cli.errors import Unreadable
-from course_cli.files import notebook_text, parse_notebook
-from course_cli.grading.choose import Choice, Chooser
-from course_cli.grading.lms.layouts import Upload
-from course_cli.grading.marking_copy import marking_copy
-from course_cli.grading.records import REVIEW_CELL, Record, digest
+from course_cli.errors import Damaged, Unreadable, UserError
+from course_cli.files import write_atomically
+from course_cli.grading.attempts import Attempt
+from course_cli.grading.choose import Chooser
+from course_cli.grading.exhibits import result_of
+from course_cli.grading.intake import files_of
+from course_cli.grading.results import Result
+from course_cli.grading.store import Store
 from course_cli.running.examiner import Examiner
-from course_cli.running.judging import Examination
-from course_cli.running.process import WorkerError
-from course_cli.running.written import written_answers
 
 
-@dataclass
-class Assessment:
-    record: Record
-    auto: dict[str, float | None] = field(default_factory=dict)
-    submitted: dict[str, bytes] = field(default_factory=dict)
-    marking_copy: str = ""
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Assessor:
-    """Touches neither the gradebook nor the folder's files, so it can run on many threads."""
-
-    def __init__(self, examiner: Examiner, version: str, other_chapters: dict[str, Any]) -> None:
-        self._examiner, self._chapter, self._version = examiner, examiner.chapter, version
-        self._chooser = Chooser(self._chapter, other_chapters)
-
-    def new_upload(self, upload: Upload, earlier: Record | None) -> Assessment:
-        record = Record(
-            upload.sender, upload.late, upload.time, upload.serial, upload.feedback_name
-        )
-        record.history = list(earlier.history) if earlier else []
-
-        def assess() -> Assessment:
-            choice = self._chooser.choose(upload.files)
-            record.file_notes, record.file_doubts = choice.notes, choice.doubts
-            record.modules = sorted(choice.modules)
-            assessment = self._assess(record, choice)
-            assessment.submitted = choice.modules | {f"{self._chapter.name}.ipynb": choice.data}
-            return assessment
-
-        return self._contained(assess, record)
-
-    def again(self, record: Record, stored: Path) -> Assessment:
-        """Grade the stored copy of an earlier submission."""
-
-        def assess() -> Assessment:
-            if record.unreadable:
-                raise Unreadable(record.unreadable)
-            modules = {name: (stored.parent / name).read_bytes() for name in record.modules}
-            data = stored.read_bytes()
-            return self._assess(record, Choice(data, parse_notebook(data, stored.name), modules))
-
-        return self._contained(assess, record)
-
-    def _contained(self, assess: Callable[[], Assessment], record: Record) -> Assessment:
-        """Whatever one submission does to the grader, the rest of the class is still graded."""
-        record.graded_with = self._version
-        try:
-            return assess()
-        except WorkerError:
-            raise
-        except Unreadable as error:
-            cause = str(error)
-        except Exception as error:
-            cause = f"Grading could not handle this notebook ({type(error).__name__})."
-        return Assessment(replace(record, unreadable=cause))
-
-    def _assess(self, record: Record, choice: Choice) -> Assessment:
-        found = self._examiner.examine(choice.notebook, "The notebook", choice.modules)
-        everything = digest(*(cell.source for cell in choice.notebook.cells))
-        if record.history[-1:] != [everything]:
-            record.history.append(everything)
-        doubts = record.file_doubts + [doubt.text for doubt in found.work.doubts]
-        if everything in record.history[:-1] and not record.serial:
-            doubts.append(
-                "this file was graded before, and a different one since: is it the latest?"
+def require_model_passes(examiner: Examiner) -> None:
+    """A check that fails the model answer here would fail every student."""
+    chapter = examiner.chapter
+    try:
+        model = examiner.examine(chapter.with_answers(chapter.model_answers), chapter.name)
+    except Unreadable:
+        raise UserError(f"{chapter.name} has no nbgrader answer or check cells to grade.") from None
+    for cell, verdict in model.verdicts.items():
+        if not verdict.passed:
+            why = " ".join([*verdict.explanation.split(), *(f"({n})" for n in model.work.notes)])
+            raise UserError(
+                f"Nothing was graded, because the model answer fails {cell}: {why} "
+                f"Mend {chapter.path}; its code can't use the network or start programs."
             )
-        record.doubts = list(dict.fromkeys(doubts))
-        record.notes = list(dict.fromkeys(record.file_notes + found.work.notes))
-        if not found.work.cells:
-            record.notes.append("the notebook is untouched")
-        record.verdicts = found.verdicts
-        auto = self._score(record, found, everything)
-        copy = notebook_text(marking_copy(self._chapter, found, record))
-        return Assessment(record, auto, marking_copy=copy)
 
-    def _score(
-        self, record: Record, found: Examination, everything: str
-    ) -> dict[str, float | None]:
-        """Fill in each answer and what a mark on it is about, and return the automatic scores."""
-        auto: dict[str, float | None] = {REVIEW_CELL: None if record.doubts else 0}
-        record.answers, record.subjects = {}, {REVIEW_CELL: digest(everything, *record.doubts)}
-        for exercise in self._chapter.exercises:
-            own = found.counted.get(exercise.id)
-            answer = own.source if own else ""
-            if exercise.cell.role is Role.WRITTEN:
-                written = written_answers(self._chapter, found.work)[exercise.id]
-                answer = "\n\n".join(part.text for part in written.answer or written.elsewhere)
-            record.answers[exercise.id] = answer
-            # A task, or a check with no answer cell, is about the notebook as a whole.
-            is_general = exercise.cell.role in (Role.TASK, Role.CHECK)
-            for cell in (exercise.cell, *exercise.checks):
-                record.subjects[cell.id] = everything if is_general else digest(answer)
-            if exercise.by_hand:
-                waits = exercise.cell.points and (answer or is_general)
-                auto[exercise.id] = None if waits else 0
-            for check in exercise.checks:
-                auto[check.id] = check.points * found.verdicts[check.id].passed
-        return auto
+
+def _result(attempt: Attempt, store: Store, chooser: Chooser, examiner: Examiner) -> Result:
+    """Whatever one submission does to the grader, the rest of the class is still graded."""
+    try:
+        chosen = chooser.choose(files_of(store, attempt))
+        chosen.notes += attempt.notes
+        chosen.doubts += attempt.doubts
+        found = examiner.examine(chosen.notebook, "The notebook", chosen.modules)
+        return result_of(examiner.chapter, chosen, found, store.keep)
+    except Unreadable as error:
+        return Result(unreadable=str(error))
+    except Damaged as error:
+        return Result(fault=str(error))
+    except UserError:
+        raise
+    except Exception as error:
+        log = store.folder / examiner.chapter.name / "logs" / f"{attempt.contents}.log"
+        write_atomically(log, f"Grading {attempt.sender.label}\n{traceback.format_exc()}")
+        return Result(
+            fault=f"the grader failed with {type(error).__name__}, which is our fault and not the "
+            f"student's. The log is {log}, and the next `course grade` tries again."
+        )
+
+
+def results_of(
+    attempts: Sequence[Attempt],
+    store: Store,
+    chooser: Chooser,
+    examiner: Examiner,
+    pool: ThreadPoolExecutor,
+) -> Iterator[tuple[Attempt, Result]]:
+    """Yield results as they come, with few enough under way that memory stays flat."""
+    waiting = iter(attempts)
+    running: dict[Future[Result], Attempt] = {}
+    while True:
+        for attempt in islice(waiting, 3 * cores() - len(running)):
+            running[pool.submit(_result, attempt, store, chooser, examiner)] = attempt
+        if not running:
+            return
+        for done in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(done), done.result()

@@ -1,13 +1,14 @@
 """Pick the notebook that counts from whatever one student handed in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
-from course_cli.chapter.model import Chapter, likeness
+from course_cli.chapter.model import Chapter, nbgrader_field
 from course_cli.errors import Unreadable
 from course_cli.files import parse_notebook
 from course_cli.grading.lms.download import File, unzipped
-from course_cli.running.answers import WorkFinder
+from course_cli.running.answers import Work, WorkFinder
 from course_cli.running.protocol import MEGABYTE
 from course_cli.running.written import written_answers
 
@@ -15,116 +16,149 @@ MOST_NOTEBOOKS = 50
 MOST_CELLS = 2000
 MOST_TEXT_MB = 2
 _MOST_MODULES = 20
+_MOST_ZIPS = 3
+_CODE_AND_DATA = {".py", ".pyc", ".toml", ".lock", ".csv", ".tsv", ".gz", ".json", ".npy", ".pkl"}
+
+
+class NotThisChapter(Unreadable):
+    """An upload's notebooks can be read, and none is of this chapter."""
+
+    def __init__(self, message: str, chapter: str) -> None:
+        super().__init__(message)
+        self.chapter = chapter  # The one that it is, if the course has it.
 
 
 @dataclass
-class Choice:
-    data: bytes
+class Chosen:
     notebook: Any
     modules: dict[str, bytes] = field(default_factory=dict)  # Their .py files beside it.
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    other_work: list[Work] = field(default_factory=list)  # What only their other notebooks hold.
+    other_files: list[File] = field(default_factory=list)  # Documents and pictures.
 
 
 @dataclass(frozen=True)
 class _Candidate:
     file: File
-    work: frozenset[str]
+    work: Work
     answered: int
+
+    @cached_property
+    def sources(self) -> frozenset[str]:
+        return frozenset(own.source.strip() for own in self.work.cells)
 
     @property
     def is_checkpoint(self) -> bool:
         return ".ipynb_checkpoints" in self.file.path.parts
 
 
+def _lines(notebook: Any) -> set[str]:
+    """Return the lines that tell a notebook's chapter, which its answers don't."""
+    cells = (cell for cell in notebook.cells if not nbgrader_field(cell, "solution"))
+    return {line.strip() for cell in cells for line in cell.source.splitlines()}
+
+
 class Chooser:
     def __init__(self, chapter: Chapter, others: dict[str, Any]) -> None:
-        self._chapter, self._others = chapter, others
-        self._finder = WorkFinder(chapter)
+        self._chapter, self._finder = chapter, WorkFinder(chapter)
+        ours, theirs = _lines(chapter.notebook), {n: _lines(other) for n, other in others.items()}
+        self._differences = {name: (ours - lines, lines - ours) for name, lines in theirs.items()}
 
-    def choose(self, handed_in: list[File]) -> Choice:
+    def choose(self, handed_in: list[File]) -> Chosen:
         """Return the notebook with the most answers, or raise with the reason why there is none."""
         files, problems = self._unpacked(handed_in)
         notebooks = [f for f in files if ".ipynb" in f.path.name.lower()]
         notebooks = notebooks or [f for f in files if f.path.suffix in ("", ".json", ".txt")]
         if len(notebooks) > MOST_NOTEBOOKS:
             raise Unreadable(f"There are more than {MOST_NOTEBOOKS} notebooks.")
-        candidates, other_chapters = [], []
+        read, other_chapters = [], {}
         for file in notebooks:
             try:
-                data = file.read()
-                notebook = parse_notebook(data, file.path.name)
-                if found := self._candidate(file, notebook):
-                    candidates.append(found)
+                notebook = self._read(file)
+                if other := self._other_chapter(notebook):
+                    other_chapters[f"{file.path.name} is another chapter: {other}."] = other
                 else:
-                    other_chapters.append(self._what_it_is(file, notebook))
+                    read.append(self._candidate(file, notebook))
             except Unreadable as error:
                 if ".ipynb_checkpoints" not in file.path.parts:
                     problems.append(str(error))
+        candidates = [candidate for candidate in read if candidate.work.recognised]
         if not candidates:
+            lacking = f"holds none of the exercises of {self._chapter.name}."
+            foreign = other_chapters | {f"{c.file.path.name} {lacking}": "" for c in read}
             names = ", ".join(file.path.name for file in files[:3])
             nothing = f"There is no notebook, only {names}." if files else "No file was handed in."
-            raise Unreadable(" ".join((problems + other_chapters)[:3]) or nothing)
+            message = " ".join([*problems, *foreign][:3]) or nothing
+            if foreign and not problems:
+                raise NotThisChapter(message, max(foreign.values()))
+            raise Unreadable(message)
 
         best = max(
             candidates,
-            key=lambda c: (bool(c.work), not c.is_checkpoint, c.answered, c.file.modified),
+            key=lambda c: (bool(c.sources), not c.is_checkpoint, c.answered, c.file.modified),
         )
-        if len(notebooks) > 1:
-            data = best.file.read()
-            notebook = parse_notebook(data, best.file.path.name)
-        choice = Choice(data, notebook, _modules(files, best.file))
-        rivals = [c for c in candidates if not c.is_checkpoint and not c.work <= best.work]
-        if rivals:
-            choice.doubts.append(f"graded {best.file.path}, but {rivals[0].file.path} differs")
+        chosen = Chosen(self._read(best.file) if len(notebooks) > 1 else notebook)
+        chosen.modules = _modules(files, best.file)
+        chosen.other_files = [f for f in files if f not in notebooks and _is_document(f)]
+        others = [c for c in read if not c.is_checkpoint and not c.sources <= best.sources]
+        for rest in others:
+            cells = [own for own in rest.work.cells if own.source.strip() not in best.sources]
+            chosen.other_work.append(replace(rest.work, cells=cells))
+        if rivals := [other for other in others if other.work.recognised]:
+            chosen.doubts.append(f"graded {best.file.path}, but {rivals[0].file.path} differs")
         elif best.is_checkpoint:
-            choice.doubts.append(f"the only work is in Jupyter's backup, {best.file.path}")
+            chosen.doubts.append(f"the only work is in Jupyter's backup, {best.file.path}")
         elif len(notebooks) > 1 or best.file.path.as_posix() != f"{self._chapter.name}.ipynb":
-            choice.notes.append(f"graded {best.file.path}")
+            chosen.notes.append(f"graded {best.file.path}")
         if problems and best.answered < len(self._chapter.exercises):
-            choice.doubts.append(f"more work may be in another file: {problems[0]}")
-        return choice
+            chosen.doubts.append(f"more work may be in another file: {problems[0]}")
+        return chosen
 
     def _unpacked(self, handed_in: list[File]) -> tuple[list[File], list[str]]:
-        files = [file for file in handed_in if file.path.suffix.lower() != ".zip"]
-        problems = []
-        for archive in [file for file in handed_in if file not in files][:3]:
+        archives = [file for file in handed_in if file.path.suffix.lower() == ".zip"]
+        files = [file for file in handed_in if file not in archives]
+        problems = [f"{file.path.name} is one zip too many." for file in archives[_MOST_ZIPS:]]
+        for archive in archives[:_MOST_ZIPS]:
             try:
                 files += unzipped(archive)
             except Unreadable as error:
                 problems.append(str(error))
         return files, problems
 
-    def _candidate(self, file: File, notebook: Any) -> _Candidate | None:
+    def _read(self, file: File) -> Any:
+        notebook = parse_notebook(file.read(), file.path.name)
         text = sum(len(cell.source) for cell in notebook.cells)
         if len(notebook.cells) > MOST_CELLS or text > MOST_TEXT_MB * MEGABYTE:
             raise Unreadable(
                 f"{file.path.name} is over the limit of {MOST_CELLS:,} cells "
                 f"or {MOST_TEXT_MB} MB of text."
             )
-        if self._other_chapter(notebook) or not (work := self._finder.find(notebook)).recognised:
-            return None
-        defined = frozenset().union(*(own.binds for own in work.cells))
+        return notebook
+
+    def _candidate(self, file: File, notebook: Any) -> _Candidate:
+        work = self._finder.find(notebook)
         written = written_answers(self._chapter, work)
+        defined = frozenset().union(*(own.binds for own in work.cells))
         answered = sum(
-            bool(exercise.targets & defined or (exercise.by_hand and written[exercise.id].answer))
+            bool(exercise.targets & defined or exercise.by_hand and written[exercise.id].answer)
             for exercise in self._chapter.exercises
         )
-        return _Candidate(file, frozenset(own.source.strip() for own in work.cells), answered)
+        return _Candidate(file, work, answered)
 
     def _other_chapter(self, notebook: Any) -> str:
-        """Go by the text, since chapters may share cell ids such as "q1"."""
-        ours = likeness(self._chapter.release, notebook)
-        if ours < 0.5:
-            shares = {name: likeness(other, notebook) for name, other in self._others.items()}
-            if shares and max(shares.values()) > ours + 0.1:
-                return max(shares, key=lambda name: shares[name])
-        return ""
+        """Go by the lines in which two chapters differ, since they may share ids such as "q1"."""
+        lines, leads = _lines(notebook), {"": 0.1}
+        for name, differences in self._differences.items():
+            ours, theirs = (len(lines & only) / max(len(only), 1) for only in differences)
+            if ours < 0.5:
+                leads[name] = theirs - ours
+        return max(leads, key=lambda name: leads[name])
 
-    def _what_it_is(self, file: File, notebook: Any) -> str:
-        if other := self._other_chapter(notebook):
-            return f"{file.path.name} is another chapter: {other}."
-        return f"{file.path.name} holds none of the exercises of {self._chapter.name}."
+
+def _is_document(file: File) -> bool:
+    is_hidden = any(part.startswith(".") for part in file.path.parts)
+    return not is_hidden and file.path.suffix.lower() not in _CODE_AND_DATA
 
 
 def _modules(files: list[File], notebook: File) -> dict[str, bytes]:
@@ -136,6 +170,7 @@ def _modules(files: list[File], notebook: File) -> dict[str, bytes]:
         and file.path.stem.isidentifier()
         and len(file.path.stem) < 60
         and file.open
+        and not file.problem
         and file.size < MEGABYTE
     ]
     return {file.path.name: file.read() for file in beside[:_MOST_MODULES]}

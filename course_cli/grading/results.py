@@ -1,66 +1,63 @@
-"""Combine a record with the instructor's marks into a student's result."""
+"""What grading made of one attempt. It is a cache: `course grade` can make it again."""
 
-from dataclasses import dataclass, field
+import hashlib
 
-from course_cli.chapter.model import Chapter
-from course_cli.grading.lms.layouts import Sender
-from course_cli.grading.records import REVIEW_CELL, Mark, Record
+from msgspec import Struct
+
+from course_cli.running.verdict import Verdict
 
 
-@dataclass
-class Row:
-    student: str  # The id in the gradebook, and the name of the feedback page.
-    sender: Sender
-    status: str
-    max_score: float
-    score: float | None = None
-    to_mark: int = 0
-    points: dict[str, float | None] = field(default_factory=dict)
-    doubts: list[str] = field(default_factory=list)  # What needs a person.
-    notes: list[str] = field(default_factory=list)
-    late: bool = False
-    email: str = ""
-    feedback_name: str = ""
+def digest(*texts: str) -> str:
+    """Identify some words, whatever their spacing. Stored marks depend on this staying as it is."""
+    words = [word for text in texts for word in text.split()]
+    return hashlib.sha256(ascii(words).encode()).hexdigest()[:16]
+
+
+class Piece(Struct, omit_defaults=True):
+    """A cell or a file of the student's, ready to be shown."""
+
+    text: str = ""
+    is_code: bool = False
+    place: str = ""  # Such as "cell 12". It never holds a file's name, which may be the student's.
+    pictures: dict[str, str] = {}  # By the name that the text uses, the stored data address.
+    output: str = ""
+    file: str = ""  # A stored file that can't be shown, such as a PDF, with its suffix in ``text``.
+
+
+class Answer(Struct, omit_defaults=True):
+    subject: str  # What a mark on it is about. It changes when the answer does, and only then.
+    pieces: list[Piece] = []
+    elsewhere: list[Piece] = []  # Other work of the student's, which may be the answer.
+    attempted: bool = False  # A stub is not, even with a comment or a line added.
 
     @property
-    def why_not_final(self) -> str:
-        if self.status != "graded":
-            return self.status
-        return "not marked yet" if self.to_mark else ""
+    def text(self) -> str:
+        return "\n\n".join(piece.text for piece in self.pieces)
 
 
-def max_score(chapter: Chapter) -> float:
-    return sum(exercise.points for exercise in chapter.exercises)
+class Question(Struct, omit_defaults=True):
+    """Something for a person to settle. Once settled, it stays so while its key is the same."""
+
+    text: str
+    key: str
+    exercise: str = ""
+    pieces: list[Piece] = []
 
 
-def result_row(chapter: Chapter, student: str, record: Record, marks: dict[str, Mark]) -> Row:
-    row = Row(student, record.sender, "graded", max_score(chapter), late=record.late)
-    row.feedback_name = record.feedback_name or f"{student}.html"
-    row.notes = ["late"] * record.late + [f"submitted {record.time}"] * bool(record.time)
-    if record.unreadable:
-        row.status, row.doubts = "unreadable", [record.unreadable]
-        return row
-    row.notes += record.notes
-    review = marks[REVIEW_CELL]
-    if review.points is None:
-        row.doubts += record.doubts
-    else:
-        row.notes += [f"reviewed: {doubt}" for doubt in record.doubts]
-    row.score = (review.score or 0) + (review.extra or 0)
-    if row.score:
-        row.notes.append(f"adjusted by {row.score:+g}")
-    for exercise in chapter.exercises:
-        cells = [exercise.cell] if exercise.by_hand else exercise.checks
-        if not exercise.points:
-            continue
-        points = [marks[cell.id].points for cell in cells]
-        earned = sum(value or 0 for value in points)
-        row.points[exercise.id] = None if None in points else earned
-        row.to_mark += None in points
-        row.score += earned
-        for cell in cells:
-            if not 0 <= (marks[cell.id].score or 0) <= cell.points:
-                row.doubts.append(f"the mark for {cell.id} is not between 0 and {cell.points:g}")
-    if row.doubts:
-        row.status = "review"
-    return row
+class Result(Struct, omit_defaults=True):
+    unreadable: str = ""  # The cause, if it is.
+    fault: str = ""  # What went wrong on our side. The next run tries again.
+    wording: str = ""  # The digest of all the notebook's words.
+    answers: dict[str, Answer] = {}
+    verdicts: dict[str, Verdict] = {}
+    notes: list[str] = []
+    questions: list[Question] = []
+    cells: list[Piece] = []  # All of the student's own.
+
+    @property
+    def has_work(self) -> bool:
+        return any(answer.attempted for answer in self.answers.values())
+
+    @property
+    def is_readable(self) -> bool:
+        return not (self.unreadable or self.fault)

@@ -33,7 +33,7 @@ class Examiner:
         self.chapter, self._shortcut = chapter, shortcut
         self._finder = WorkFinder(chapter)
         checks = chapter.with_role(Role.CHECK)
-        self._visible = {cell: cell.given for cell in checks if parse(cell.given).statements}
+        self._visible = {cell: cell.given for cell in checks if cell.is_visible}
         self._checks = {cell: cell.source for cell in checks} if hidden else self._visible
         lessons = chapter.with_role(Role.LESSON)
         recordable = lessons if shortcut and chapter.stands_alone else []

@@ -15,7 +15,7 @@ from course_cli.chapter.released import PLACEHOLDER, line_print
 from course_cli.running.answers import OwnCell, Work
 
 # Amid the code of an autograded answer, fewer bytes than this are a remark on that code.
-_SHORTEST_PROSE = 60
+SHORTEST_PROSE = 60
 _HEADER_FIELD = re.compile(r"(NAME|COLLABORATORS)\s*=")  # From nbgrader's header.
 
 
@@ -34,7 +34,7 @@ class Written:
     elsewhere: list[Passage] = field(default_factory=list)
 
 
-def _remarks(python: str) -> Iterator[tuple[int, str]]:
+def remarks(python: str) -> Iterator[tuple[int, str]]:
     """Yield each line of a comment, and of a string that reads as words, with its number."""
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(python).readline):
@@ -75,19 +75,19 @@ class _Reader:
         assert own.code
         lines = own.code.python.splitlines()
         authors = {x for model in self._chapter.model_answers.values() for x in model.splitlines()}
-        remarks = {
+        theirs = {
             number: text
-            for number, text in _remarks(own.code.python)
+            for number, text in remarks(own.code.python)
             if self._is_new(lines[number - 1]) and lines[number - 1] not in authors
         }
         if not self._is_autograded(own):
-            return bool(remarks or own.code.error or self._is_prose_that_parses(own))
+            return bool(theirs or own.code.error or self._is_prose_that_parses(own))
         code = [s.node for s in own.code.statements if s.binds or s.uses]
         last_of_code = max((node.end_lineno or 0 for node in code), default=len(lines))
         run = 0
-        for number, text in remarks.items():
-            run = run * (number - 1 in remarks) + len(text.encode())
-            if run >= _SHORTEST_PROSE or number > last_of_code:
+        for number, text in theirs.items():
+            run = run * (number - 1 in theirs) + len(text.encode())
+            if run >= SHORTEST_PROSE or number > last_of_code:
                 return True
         return False
 
@@ -108,7 +108,10 @@ class _Reader:
         return written.is_code == bool(own.code and not own.code.error)
 
     def _could_answer(self, own: OwnCell, written: Cell) -> bool:
-        if not own.code or own.pictures or (own.origin and own.origin.role is Role.WRITTEN):
+        if own.origin and own.origin.role is Role.WRITTEN:
+            is_a_copy = sum(other.origin is own.origin for other in self._cells) > 1
+            return is_a_copy or own.origin.is_code == written.is_code
+        if not own.code or own.pictures:
             return True
         is_other_code = any(not _HEADER_FIELD.match(s.text) for s in own.statements)
         if written.is_code and is_other_code and not self._is_autograded(own):
@@ -126,7 +129,7 @@ class _Reader:
         placed = [own for own in self._cells if self._is_in_place(own, written)]
         answer = passages(placed, written.is_code)
         others = [own for own in self._cells if own not in placed]
-        if answer:  # A blank one may have been answered together with another question.
+        if answer:  # Only a blank one may have been answered together with another question.
             others = [o for o in others if not (o.origin and o.origin.role is Role.WRITTEN)]
         return Written(
             answer, passages([o for o in others if self._could_answer(o, written)], True)

@@ -38,16 +38,11 @@ def copy_notebooks(folder: Path) -> tuple[list[str], list[str]]:
     return copied, kept
 
 
-def serve_jupyter(module: str, folder: Path, *arguments: str) -> int:
-    """Run a Jupyter server in this environment until the user stops it."""
-    command = [
-        sys.executable,
-        "-m",
-        module,
-        "--ServerApp.root_dir=.",
-        "--log-level=ERROR",
-        *arguments,
-    ]
+def open_lab(folder: Path, first_visit: bool) -> int:
+    """Open the first chapter, or on later visits whatever the student left open."""
+    page = f"/lab/tree/{student_notebooks()[0].name}" if first_visit else "/lab"
+    options = ["--ServerApp.root_dir=.", "--log-level=ERROR", f"--LabApp.default_url={page}"]
+    command = [sys.executable, "-m", "jupyterlab", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
     # Another project's "python3" kernel would not have course_utils.
@@ -60,9 +55,3 @@ def serve_jupyter(module: str, folder: Path, *arguments: str) -> int:
             with suppress(KeyboardInterrupt):
                 server.wait()
     return server.returncode
-
-
-def open_lab(folder: Path, first_visit: bool) -> int:
-    """Open the first chapter, or on later visits whatever the student left open."""
-    page = f"/lab/tree/{student_notebooks()[0].name}" if first_visit else "/lab"
-    return serve_jupyter("jupyterlab", folder, f"--LabApp.default_url={page}")

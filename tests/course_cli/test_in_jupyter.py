@@ -1,4 +1,4 @@
-"""`course start` and `course review`, used through a real browser."""
+"""`course start`, used through a real browser."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from helpers import course, grades
+from helpers import course
 from playwright.sync_api import expect
 
 pytestmark = [
@@ -80,22 +80,3 @@ def test_a_student_errs_is_told_why_and_passes(browser, tmp_path):
         ):
             page.keyboard.press("ControlOrMeta+s")
     assert course("check", "my-course/00-start.ipynb", cwd=tmp_path).returncode == 0
-
-
-def test_an_instructor_marks_a_written_answer(browser, classroom):
-    markup = "<script>window.ran = 1</script>\n\n<img src=x onerror='window.ran = 1'>"
-    answers = {"why": f"{markup}\n\nAs $a^2$.", "root": f"print({markup!r})\nroot = 2**0.5"}
-    classroom.grade({"<i>ann.ipynb": classroom.notebook(**answers)})
-    with opened(browser, classroom.folder, "review") as page:
-        page.get_by_role("link", name="Submission #1").click()
-        expect(page.get_by_text("RUBRIC: mentions Pythagoras.")).to_be_visible()
-        expect(page.locator(".nbgrader_cell msup")).to_be_visible()
-        page.wait_for_load_state("networkidle")
-        assert page.evaluate("window.ran") is None
-        for box, text in [("input#why", "4"), ("#why-comment", "Good: $b^2$ too.")]:
-            with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.locator(box).fill(text)
-                page.locator(box).blur()
-        wait_for(lambda: grades(classroom.into, "hw")["<i>ann"]["score"] == "9")
-    (feedback,) = classroom.into.glob("hw/feedback/*.html")
-    assert "Good:" in feedback.read_text("utf-8")

@@ -30,9 +30,12 @@ class File:
     size: int
     modified: str  # Sorts by time.
     open: Callable[[], IO[bytes]] | None  # None for a link, a device or the like.
+    problem: str = ""  # Why it can't be read, if that is known.
 
     def read(self) -> bytes:
         name, limit = self.path.name, LARGEST_FILE_MB * MEGABYTE
+        if self.problem:
+            raise Unreadable(self.problem)
         if self.open is None:
             raise Unreadable(f"{name} is a link or a special file, which is never followed.")
         if self.size > limit:

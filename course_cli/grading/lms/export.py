@@ -1,7 +1,6 @@
 """`course export`: fill in the LMS's sheet with final scores, and pack the feedback."""
 
 import io
-import re
 import zipfile
 from collections import defaultdict
 from pathlib import Path
@@ -10,78 +9,27 @@ from course_cli.chapter.model import pick_chapter
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import write_atomically
+from course_cli.grading.cohort import Cohort
 from course_cli.grading.folder import open_folder
-from course_cli.grading.lms.sheets import (
-    Directory,
-    Sheet,
-    as_text,
-    csv_text,
-    number,
-    read_sheet,
-    spreadsheet,
-)
+from course_cli.grading.lms import canvas, moodle
+from course_cli.grading.lms.sheets import read_sheet
+from course_cli.grading.lms.table import Sheet, title_words
+from course_cli.grading.people import Directory
+from course_cli.grading.reports.spreadsheet import as_text, csv_text, spreadsheet
 from course_cli.grading.reports.totals import Student, students, totals_table
-from course_cli.grading.reports.write import publish_all
-from course_cli.grading.results import Row
-
-
-def _words(title: str) -> str:
-    """Make "04-intervals" and Canvas's "4 Intervals (1234)" equal."""
-    words = re.findall(r"[^\W_]+", re.sub(r"\(\d+\)\s*$", "", title).casefold())
-    return f" {' '.join(word.lstrip('0') or '0' for word in words)} "
-
-
-def _points_row(sheet: Sheet) -> list[str] | None:
-    return next((row for row in sheet.rows if "Points Possible" in row[0]), None)
+from course_cli.grading.reports.write import write_reports
+from course_cli.grading.standing import Row, Status
 
 
 def _named_column(sheet: Sheet, name: str) -> int:
     header = sheet.rows[0]
     found = [place for place, title in enumerate(header) if title.strip() == name.strip()]
-    found = found or [place for place, title in enumerate(header) if _words(title) == _words(name)]
+    found = found or [
+        place for place, title in enumerate(header) if title_words(title) == title_words(name)
+    ]
     if len(found) != 1:
         raise UserError(f"The sheet has no one column {name!r}. It has: {', '.join(header)}.")
     return found[0]
-
-
-def _canvas_column(sheet: Sheet, chapter: str, top: float) -> int:
-    """Find the assignment that is named after a chapter, or add one."""
-    header, points = sheet.rows[0], _points_row(sheet)
-    found = [
-        place
-        for place, title in enumerate(header)
-        if _words(chapter) in _words(title) and not (points and "only" in points[place])
-    ]
-    if len(found) > 1:
-        titles = ", ".join(header[place] for place in found)
-        raise UserError(f"{chapter} could go in any of: {titles}. Use --chapter with --column.")
-    if found:
-        return found[0]
-    say(
-        f"No column is named after {chapter}, so one was added. To fill another, use --column.",
-        "yellow",
-    )
-    for row in sheet.rows:
-        row.append(chapter if row is header else f"{top:g}" if row is points else "")
-    return len(header) - 1
-
-
-def _moodle_column(sheet: Sheet) -> int:
-    """Find "Grade" in any language: it comes just before the maximum, the same in every row."""
-    header, *rows = sheet.rows
-    for place in reversed(range(2, len(header))):
-        maxima = {number(row[place]) for row in rows}
-        grades = [row[place - 1] for row in rows if row[place - 1].strip()]
-        if len(maxima) == 1 and all(maxima) and all(number(g) is not None for g in grades):
-            return place - 1
-    raise UserError("The worksheet has no grade in points. Name its column with --column.")
-
-
-def _full_marks(sheet: Sheet, column: int) -> float | None:
-    if sheet.system == "moodle":
-        return number("".join(sheet.rows[1][column + 1 : column + 2]))
-    points = _points_row(sheet)
-    return number(points[column]) if points else None
 
 
 def _owners(sheet: Sheet, everyone: list[Student]) -> dict[int, list[Student]]:
@@ -90,7 +38,7 @@ def _owners(sheet: Sheet, everyone: list[Student]) -> dict[int, list[Student]]:
     owners: dict[int, list[Student]] = defaultdict(list)
     for student in everyone:
         found = set().union(*(directory.find(row.sender) for row in student.rows.values()))
-        handed_in = [row for row in student.rows.values() if row.status != "missing"]
+        handed_in = [row for row in student.rows.values() if row.status is not Status.MISSING]
         for index in found:
             # Listed twice, a student who fits several rows fills in none of them.
             owners[places[index]] += [student] * min(len(found), 2) * bool(handed_in)
@@ -108,7 +56,7 @@ def _fill(
 ) -> None:
     chapters, title = list(results), sheet.rows[0][column]
     top = sum(rows[0].max_score for rows in results.values())
-    full = _full_marks(sheet, column) or top
+    full = (moodle if sheet.system == "moodle" else canvas).full_marks(sheet, column) or top
     scaled = f", scaled from {top:g} to {full:g} points" * (full != top)
     say(f"{' + '.join(chapters)} → column {title!r}{scaled}", "bold")
     owners = _owners(sheet, [s for s in everyone if s.rows.keys() & results.keys()])
@@ -119,7 +67,10 @@ def _fill(
     all_placed = all(
         any(student is other for other in placed)
         for student in everyone
-        if any(student.rows[c].status != "missing" for c in student.rows.keys() & results.keys())
+        if any(
+            student.rows[c].status is not Status.MISSING
+            for c in student.rows.keys() & results.keys()
+        )
     )
     held = defaultdict(list)
     for place, person in sheet.people.items():
@@ -151,10 +102,10 @@ def _targets(
     if column or sheet.system == "moodle":
         if not chosen and len(results) > 1:
             raise UserError(f"Say which to export with --chapter: {', '.join(results)}.")
-        place = _named_column(sheet, column) if column else _moodle_column(sheet)
+        place = _named_column(sheet, column) if column else moodle.grade_column(sheet)
         return [(place, chosen or list(results))]
     return [
-        (_canvas_column(sheet, chapter, results[chapter][0].max_score), [chapter])
+        (canvas.column_for(sheet, chapter, results[chapter][0].max_score), [chapter])
         for chapter in chosen or results
     ]
 
@@ -163,8 +114,8 @@ def _pack_feedback(folder: Path, rows: list[Row]) -> None:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for row in rows:
-            if not row.why_not_final or row.status == "unreadable":
-                archive.write(folder / "feedback" / f"{row.student}.html", row.feedback_name)
+            if not row.why_not_final or row.status is Status.UNREADABLE:
+                archive.write(folder / "feedback" / f"{row.file_name}.html", row.feedback_name)
     write_atomically(folder / "feedback.zip", packed.getvalue())
 
 
@@ -177,11 +128,16 @@ def export(
     missing_as_zero: bool,
 ) -> None:
     sheet = read_sheet(path) if path else None
-    with open_folder(into, wait=10) as folder:
-        results = publish_all(folder)
+    with open_folder(into) as store:
+        results = {name: write_reports(Cohort(store, name)) for name in store.chapters()}
         if not results:
             raise UserError(f"Nothing has been graded in {into}. Run `course grade` first.")
         chosen = list(dict.fromkeys(pick_chapter(results, name) for name in chapters))
+        for name in chosen or results:
+            for row in results[name]:
+                if (row.score or 0) > row.max_score:
+                    above = f"{row.score:g} of {row.max_score:g}"
+                    say(f"{name}: {row.sender.label} is above the maximum, with {above}", "yellow")
         if path and sheet:
             out = out or into / f"{path.stem}-filled.csv"
             if out.resolve() == path.resolve():

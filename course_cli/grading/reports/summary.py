@@ -1,29 +1,42 @@
-"""Tell the instructor what needs a person, and nothing else."""
+"""Tell the instructor what changed and what needs a person, and nothing else."""
 
 from collections import Counter
 from pathlib import Path
 
 from course_cli.console import say
-from course_cli.grading.results import Row
+from course_cli.grading.reports.write import roster_note
+from course_cli.grading.standing import Row, Status
+
+
+def say_what_moved(before: dict[str, float | None], rows: list[Row]) -> None:
+    def text(score: float | None) -> str:
+        return "no score" if score is None else f"{score:g}"
+
+    known = [row for row in rows if row.history and row.sender.label in before]
+    moved = [row for row in known if row.score != before[row.sender.label]]
+    if known:
+        say(f"Scores that moved: {len(moved) or 'none'}", "bold" if moved else "")
+    for row in moved:
+        change = f"from {text(before[row.sender.label])} to {text(row.score)}"
+        say(f"  {row.sender.label}: {change}{f', with {row.to_mark} to mark' * bool(row.to_mark)}")
 
 
 def summarise(chapter: str, rows: list[Row], into: Path) -> None:
     counts = Counter(row.status for row in rows)
     say(f"{chapter}: {', '.join(f'{n} {status}' for status, n in counts.most_common())}", "bold")
-    for status in ("review", "unreadable", "missing"):
+    for status in (Status.REVIEW, Status.UNREADABLE, Status.MISSING):
         for row in rows:
-            if row.status == status:
-                why = ": " * bool(row.doubts) + "; ".join(row.doubts)
-                say(f"  {status:<11}{row.sender.label}{why}", "yellow")
+            if row.status is status:
+                why = "; ".join(question.text for question in row.questions)
+                say(f"  {status:<11}{row.sender.label}{': ' * bool(why)}{why}", "yellow")
     for row in rows:
-        for note in row.notes:
-            if note.endswith("on the roster"):
-                say(f"  {'roster':<11}{row.sender.label}: {note}", "yellow")
+        if note := roster_note(row):
+            say(f"  {'roster':<11}{row.sender.label}: {note}", "yellow")
     waiting = sum(row.to_mark for row in rows)
-    if waiting or counts["review"]:
+    if waiting or counts[Status.REVIEW]:
         option = "" if into == Path("grading") else f" --into {into}"
         say(
-            f"Written answers to mark: {waiting}. Scores to confirm: {counts['review']}. "
-            f"Next: course review{option}"
+            f"Written answers to mark: {waiting}. Scores to confirm: {counts[Status.REVIEW]}. "
+            f"Next: course review {chapter}{option}"
         )
     say(f"In {into / chapter}: grades.csv, report.html and feedback/")

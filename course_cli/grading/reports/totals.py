@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_cli.grading.results import Row
+from course_cli.grading.standing import Row
 
 
 @dataclass

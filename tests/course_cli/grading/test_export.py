@@ -63,7 +63,8 @@ def canvas(tmp_path_factory):
         "mullertest_5_15_hw.ipynb": room.notebook(why="", root=""),
     }
     room.rows = room.grade(files, roster=room.folder / "roster.csv")
-    room.mark("mullertest_1", "why", 4.5)
+    with room.review() as review:
+        review.post_mark("mullertest_1", "why", 4.5)
     return room
 
 
@@ -71,6 +72,7 @@ def test_the_roster_shows_who_is_missing(canvas):
     assert [(k, r["score"]) for k, r in canvas.rows.items() if r["status"] == "missing"] == [
         ("'=1+1_4", "")
     ]
+    assert "feedback for Müller, Test" in canvas.feedback("mullertest_1")
     assert "late" in canvas.rows["mullertest_1"]["notes"]
 
 

@@ -32,7 +32,7 @@ def rows(chapter, tmp_path_factory):
 def test_fault(kind, rows, chapter):
     fault, row = FAULTS[kind], rows[kind]
     assert row["status"] == fault.status, row["notes"]
-    assert fault.note in row["notes"]
+    assert fault.note in row["notes"] and bool(fault.note) == bool(row["notes"])
     if fault.status == "unreadable":
         assert row["score"] == ""
         return
@@ -42,10 +42,6 @@ def test_fault(kind, rows, chapter):
             assert float(row[exercise.id]) == expected, exercise.id
     has_written = fault.lost != EVERYTHING and kind != "answers alone in a new notebook"
     assert (row["to_mark"], row[WRITTEN]) == (("1", "") if has_written else ("0", "0"))
-
-
-def test_a_clean_submission_has_no_notes(rows):
-    assert rows["clean"]["notes"] == ""
 
 
 @pytest.mark.slow

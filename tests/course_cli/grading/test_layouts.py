@@ -43,13 +43,17 @@ def group(*names):
                 "HW_4_j_doe_attempt_2026-10-02-09-00-00.txt",
                 "HW_4_li_attempt_2026-10-01-09-00-00.txt",
             ],
-            {"j_doe": ["new.ipynb"], "li": []},
+            {"j_doe": ["new.ipynb", "old.ipynb"], "li": []},
         ),
     ],
 )
 def test_whose_file_is_whose(names, expected):
     for order in (names, names[::-1]):
-        found = {u.sender.label: sorted(str(f.path) for f in u.files) for u in group(*order)}
+        found = {}
+        for upload in sorted(group(*order), key=lambda upload: -upload.serial):
+            found.setdefault(upload.sender.label, []).extend(
+                sorted(str(f.path) for f in upload.files)
+            )
         assert found == expected
 
 

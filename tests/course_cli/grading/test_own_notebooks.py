@@ -5,7 +5,6 @@ from helpers import HOMEWORK, answer_cell, check_cell, graded_cell
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course_cli.errors import UserError
-from course_cli.files import notebook_text, read_notebook
 
 
 def test_scores(classroom):
@@ -78,8 +77,9 @@ def test_tasks_and_plots_wait_for_a_person(classroom):
     classroom.chapter = classroom.write("hw", cells)
     plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()"
     assert classroom.grade({"a.ipynb": classroom.notebook(plot=plot)})["a"]["to_mark"] == "3"
-    shown = notebook_text(read_notebook(classroom.into / "autograded/a/hw/hw.ipynb"))
-    assert "image/png" in shown and "SECRET" in shown
+    with classroom.review() as review:
+        assert "data:image/png" in review.answer("a", "plot")["html"]
+        assert "SECRET" in review.answer("a", "style")["question"]["model"]
     assert "SECRET" not in classroom.feedback("a")
 
 

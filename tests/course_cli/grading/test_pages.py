@@ -42,6 +42,10 @@ def test_explanations_and_the_class_report(tmp_path):
     )
     forged = "if n == 263: raise course_utils.checks.CheckFailed('x', f'The hidden case is {errors} in {n}.')"
     faults = {"a": one_tail, "b": one_tail, "c": FAULTS["clean"], "d": Fault(inside(forged))}
+    chooser = Fault(
+        rewrite("interval-meaning", lambda s: s.replace('"A": "wrong"', '"A": "right"'))
+    )
+    faults |= {"f": chooser, "g": chooser}
     faults["e"] = Fault(answer("def wald_interval(*args):\n    print(args)\n    return 1 / 0"))
     grade(chapter, hand_in(chapter, tmp_path / "in", faults), tmp_path / "out", trusted=UNCONFINED)
     pages = {p.stem: p.read_text("utf-8") for p in (tmp_path / "out").glob("*/**/*.html")}
@@ -50,4 +54,10 @@ def test_explanations_and_the_class_report(tmp_path):
     )
     assert "81 in 263" not in pages["d"] + pages["report"] and "263" not in pages["e"]
     assert "ZeroDivisionError" in pages["e"] and "Rubric" not in pages["c"]
-    assert '<td class="number">20%</td>' in pages["report"]
+    assert '<td class="number">43%</td>' in pages["report"]
+    assert "The true error moves around" in pages["report"] and ">A: " not in pages["report"]
+    assert "ZeroDivisionError" not in pages["report"]  # Only one student met that.
+    assert (
+        "The check in the notebook: 0 of 1" in pages["f"]
+        and "kept for grading: 2 of 2" in pages["f"]
+    )

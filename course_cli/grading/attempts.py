@@ -1,0 +1,129 @@
+"""What was handed in, and which attempt counts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from course_cli.grading.marks import Choice
+from course_cli.grading.people import Sender
+from course_cli.grading.results import Question, Result, digest
+
+
+class KeptFile(Struct, omit_defaults=True):
+    path: str
+    size: int = 0
+    modified: str = ""
+    content: str = ""  # Its name among the store's files.
+    problem: str = ""  # Why it could not be kept.
+
+
+class Attempt(Struct, omit_defaults=True):
+    """One upload, whole, with where it came from."""
+
+    sender: Sender
+    files: list[KeptFile]
+    contents: str  # The digest of the files.
+    download: str
+    received: str
+    late: bool = False
+    time: str = ""
+    serial: int = 0  # Rises with each attempt, where the download tells.
+    feedback_name: str = ""
+    # From format 1, which kept one notebook: what it knew of the other files and earlier versions.
+    notes: list[str] = []
+    doubts: list[str] = []
+    earlier_wordings: list[str] = []
+    number: int = 0  # Its place in the store.
+
+
+def contents_of(files: Sequence[KeptFile]) -> str:
+    return digest(*sorted(f"{file.content} {file.problem} {file.path}" for file in files))
+
+
+def is_new(attempt: Attempt, known: Sequence[Attempt]) -> bool:
+    """Without a date, a return to an earlier upload is news too."""
+    same = [a for a in (known if attempt.serial else known[-1:]) if a.serial == attempt.serial]
+    return not any((a.contents, a.late) == (attempt.contents, attempt.late) for a in same)
+
+
+@dataclass
+class History:
+    """One student's distinct attempts, oldest first, and what to make of them."""
+
+    attempts: list[Attempt]
+    counted: Attempt
+    on_time: set[int]
+    later: list[Attempt] = field(default_factory=list)  # Those that were passed over.
+    questions: list[Question] = field(default_factory=list)
+
+
+def _dates(arrived: Sequence[Attempt]) -> dict[int, int]:
+    """An attempt with no date is taken to follow all that had arrived before it."""
+    dates, highest = {}, 0
+    for attempt in arrived:
+        highest = max(highest, attempt.serial)
+        dates[attempt.number] = attempt.serial or highest
+    return dates
+
+
+def _passed_over(later: Attempt, result: Result) -> Question:
+    if result.fault:
+        text = f"a later upload is not graded yet: {result.fault}"
+    elif result.unreadable:
+        text = f"a later upload can't be read: {result.unreadable}"
+    else:
+        text = "a later upload has no answers in it"
+    text = f"{text.removesuffix('.')}; the earlier one counts"
+    return Question(text, digest("later", later.contents, str(later.serial)))
+
+
+def _unclear_order(
+    arrived: Sequence[Attempt], counted: Attempt, results: Mapping[str, Result]
+) -> Question | None:
+    worked = [attempt for attempt in arrived if results[attempt.contents].has_work]
+    wordings = [w for a in worked for w in [*a.earlier_wordings, results[a.contents].wording]]
+    if counted.serial:
+        if len({results[a.contents].wording for a in worked if a.serial == counted.serial}) > 1:
+            text = "two different files came under one upload's name: is this the right one?"
+            return Question(text, digest("twice", counted.contents))
+    elif worked and len(set(wordings[wordings.index(wordings[-1]) :])) > 1:
+        last = worked[-1]
+        if last is counted or last.contents != counted.contents:
+            text = (
+                "a file that was graded before came again after a different one: is it the latest?"
+            )
+            return Question(text, digest("returned", str(last.number)))
+    return None
+
+
+def history(
+    arrived: Sequence[Attempt], results: Mapping[str, Result], choice: Choice | None
+) -> History:
+    """The latest readable attempt with work in it counts, unless a person chose another."""
+    dates = _dates(arrived)
+    first: dict[tuple[int, str], Attempt] = {}
+    for attempt in sorted(arrived, key=lambda attempt: dates[attempt.number]):
+        first.setdefault((attempt.serial, attempt.contents), attempt)
+    attempts = list(first.values())
+    # Canvas drops LATE from the same upload's name once an extension is granted.
+    on_time = {first[a.serial, a.contents].number for a in arrived if not a.late}
+    readable = [attempt for attempt in attempts if results[attempt.contents].is_readable]
+    worked = [attempt for attempt in readable if results[attempt.contents].has_work]
+    chosen = [attempt for attempt in readable if choice and attempt.number == choice.attempt]
+    found = History(attempts, (chosen or worked or readable or attempts)[-1], on_time)
+    found.later = later = [
+        attempt
+        for attempt in attempts[attempts.index(found.counted) + 1 :]
+        if not attempt.serial or attempt.serial > found.counted.serial
+    ]
+    if choice and chosen:
+        if unseen := [attempt for attempt in later if attempt.number > choice.newest]:
+            text = "a later upload came after this attempt was chosen by hand"
+            found.questions.append(Question(text, digest("chosen", str(unseen[-1].number))))
+        return found
+    if later:
+        found.questions.append(_passed_over(later[-1], results[later[-1].contents]))
+    if unclear := _unclear_order(arrived, found.counted, results):
+        found.questions.append(unclear)
+    return found

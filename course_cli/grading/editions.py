@@ -1,0 +1,83 @@
+"""A chapter as it was graded, with everything else that its results depend on."""
+
+import hashlib
+import sys
+from collections.abc import Iterable
+from dataclasses import astuple
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from course_cli.chapter.model import Chapter
+from course_cli.files import files_under, notebook_text, parse_notebook
+from course_cli.grading.results import digest
+from course_cli.grading.store import Store
+from course_cli.running.protocol import Limits
+
+
+class Edition(Struct):
+    """``source``, ``handout`` and ``released`` are among the store's files."""
+
+    source: str
+    handout: str
+    released: str
+    terms: dict[str, str]  # A digest of each thing that a result depends on, by its name.
+    number: int = 0
+
+    @property
+    def key(self) -> str:
+        return digest(self.source, self.released, *sorted(self.terms.values()))
+
+    def changes_since(self, earlier: "Edition") -> list[str]:
+        if not earlier.terms:  # It was carried over from format 1.
+            return ["the library"]
+        chapter = (self.source, self.released) != (earlier.source, earlier.released)
+        return ["the chapter"] * chapter + [
+            name for name, value in self.terms.items() if earlier.terms.get(name) != value
+        ]
+
+
+def _digest_of_files(paths: Iterable[Path]) -> str:
+    parts = []
+    for path in paths:
+        for file in files_under(path):
+            with file.open("rb") as stream:
+                content = hashlib.file_digest(stream, "sha256").hexdigest()
+            parts.append(f"{file.relative_to(path.parent).as_posix()} {content}")
+    return digest(*parts)
+
+
+@cache
+def software() -> str:
+    """Identify the library, the grader, Python, and the version of every installed package."""
+    root = Path(__file__).parents[2]
+    packages = sorted({found.name for place in sys.path for found in Path(place).glob("*-info")})
+    ours = _digest_of_files([root / "course_utils", root / "course_cli"])
+    return digest(ours, sys.version, *packages)
+
+
+def terms_of(chapter: Chapter, limits: Limits, trusted: bool) -> dict[str, str]:
+    return {
+        "its data files": digest("data", _digest_of_files(chapter.data_files)),
+        "the library": software(),
+        "the limits": digest(*(f"{float(limit)}" for limit in astuple(limits)), str(trusted)),
+    }
+
+
+def edition_of(store: Store, chapter: Chapter, terms: dict[str, str]) -> Edition:
+    texts = [notebook_text(chapter.notebook), notebook_text(chapter.release)]
+    texts.append(" ".join(sorted(chapter.released)))
+    source, handout, released = (store.keep(text.encode(errors="replace")) for text in texts)
+    return Edition(source, handout, released, terms)
+
+
+def released_in(store: Store, edition: Edition) -> frozenset[str]:
+    return frozenset(store.file(edition.released).decode().split())
+
+
+def chapter_of(store: Store, name: str, edition: Edition) -> Chapter:
+    source, handout = (
+        parse_notebook(store.file(f), name) for f in (edition.source, edition.handout)
+    )
+    return Chapter(Path(f"{name}.ipynb"), source, handout, released_in(store, edition))

@@ -1,0 +1,189 @@
+"""Turn what was found in a notebook into the answers that people see, and marks belong to."""
+
+import ast
+import base64
+import mimetypes
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from course_cli.chapter.code import parse
+from course_cli.chapter.model import Chapter, Exercise, Role
+from course_cli.errors import Unreadable
+from course_cli.grading.choose import Chosen
+from course_cli.grading.lms.download import File
+from course_cli.grading.results import Answer, Piece, Question, Result, digest
+from course_cli.running import protocol
+from course_cli.running.answers import OwnCell
+from course_cli.running.judging import Examination
+from course_cli.running.written import SHORTEST_PROSE, Passage, remarks, written_answers
+
+_MOST_FILES = 20
+_PICTURES = {"image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml"}
+
+
+def _tree(source: str) -> str:
+    """Write code so that only its syntax tree counts, or its every line if it has none."""
+    code = parse(source)
+    if code.error:
+        return ascii([line.rstrip() for line in source.splitlines() if line.strip()])
+    # Each version of Python adds empty fields to the tree, and writes its own dump another way.
+    parts: list[object] = []
+    for node in ast.walk(ast.parse(code.python)):
+        parts.append(type(node).__name__)
+        for name, value in ast.iter_fields(node):
+            items = value if isinstance(value, list) else [] if value is None else [value]
+            if items:
+                parts += [name, [() if isinstance(item, ast.AST) else item for item in items]]
+    return ascii(parts).replace(" ", "_")
+
+
+def _identity(piece: Piece) -> list[str]:
+    """In what a person marks, comments may be the answer. What code draws follows from it."""
+    if piece.is_code:
+        return [_tree(piece.text), *(text for _, text in remarks(piece.text))]
+    return [piece.text, piece.file, *piece.pictures.values()]
+
+
+def _is_substantial(piece: Piece) -> bool:
+    is_prose = len(piece.text.encode()) >= SHORTEST_PROSE
+    return not piece.is_code and bool(is_prose or piece.pictures or piece.file)
+
+
+def _printed(results: Sequence[protocol.Result]) -> str:
+    failures = ("" if r.finished else f"{r.stopped or r.message}\n" for r in results)
+    return "".join(r.output + failure for r, failure in zip(results, failures, strict=True))
+
+
+class _Exhibits:
+    def __init__(
+        self, chapter: Chapter, chosen: Chosen, found: Examination, keep: Callable[[bytes], str]
+    ) -> None:
+        self._chapter, self._chosen, self._found, self._keep = chapter, chosen, found, keep
+        self._written = written_answers(chapter, found.work)
+
+    @cached_property
+    def whole(self) -> str:
+        """The digest of everything that is graded, whichever release the chapter is at."""
+        cells = self._chosen.notebook.cells
+        texts = (ascii([line.rstrip() for line in cell.source.splitlines()]) for cell in cells)
+        pasted = (ascii(cell.get("attachments") or "") for cell in cells)
+        modules = map(ascii, sorted(self._chosen.modules.items()))
+        return digest(*(text.replace(" ", "_") for text in [*texts, *pasted, *modules]))
+
+    def _kept(self, pictures: Mapping[str, str]) -> dict[str, str]:
+        return {name: self._keep(data.encode(errors="replace")) for name, data in pictures.items()}
+
+    def _file(self, file: File) -> Piece:
+        kind, suffix = mimetypes.guess_type(file.path.name)[0], file.path.suffix.lower()[:10]
+        piece = Piece(place="another file")
+        try:
+            content = file.read()
+        except Unreadable:
+            return Piece(
+                f"A {suffix} file that was too large or damaged to keep.", False, piece.place
+            )
+        if kind in _PICTURES:
+            address = f"data:{kind};base64,{base64.b64encode(content).decode()}"
+            piece.pictures = self._kept({"picture": address})
+        else:
+            piece.text, piece.file = suffix, self._keep(content)
+        return piece
+
+    @cached_property
+    def _files(self) -> dict[str, Piece]:
+        ours = {path.name for path in self._chapter.data_files} if self._chosen.other_files else ()
+        files = [f for f in self._chosen.other_files if not set(f.path.parts).intersection(ours)]
+        files.sort(key=lambda file: len(file.path.parts))
+        pieces = {file.path.as_posix(): self._file(file) for file in files[:_MOST_FILES]}
+        if more := len(files[_MOST_FILES:]):
+            pieces[""] = Piece(f"There are {more} more files in the upload.", place="other files")
+        return pieces
+
+    def piece(self, own: OwnCell, text: str | None = None, is_code: bool | None = None) -> Piece:
+        is_code = bool(own.code) if is_code is None else is_code
+        ran = self._found.outputs.get(own.index, []) if is_code else []
+        drawn = dict.fromkeys(png for result in ran for png in result.figures)
+        figures = {f"figure {n}": f"data:image/png;base64,{png}" for n, png in enumerate(drawn)}
+        piece = Piece(
+            own.source if text is None else text,
+            is_code,
+            f"cell {own.index + 1}",
+            # What the student saw is kept too, if our run drew less.
+            self._kept(figures if len(figures) >= len(own.pictures) else figures | own.pictures),
+        )
+        piece.output = _printed(ran)
+        for path, file in self._files.items():
+            name = path.rpartition("/")[2]
+            if file.pictures and re.search(rf"""[(/"']{re.escape(name)}""", piece.text):
+                piece.pictures.setdefault(name, file.pictures["picture"])
+        return piece
+
+    def from_another_notebook(self, own: OwnCell) -> Piece:
+        return Piece(own.source, bool(own.code), "another notebook", self._kept(own.pictures))
+
+    def _pieces(self, passages: Sequence[Passage]) -> list[Piece]:
+        return [self.piece(passage.cell, passage.text, passage.is_code) for passage in passages]
+
+    def _marked_by_hand(self, exercise: Exercise) -> Answer:
+        written = self._written[exercise.id]
+        answer = Answer("", self._pieces(written.answer), self._pieces(written.elsewhere))
+        answer.attempted = bool(answer.pieces)
+        shown = {picture for piece in answer.pieces for picture in piece.pictures.values()}
+        files = [f for f in self._files.values() if not shown.intersection(f.pictures.values())]
+        for work in self._chosen.other_work:
+            other = written_answers(self._chapter, work)[exercise.id]
+            answer.elsewhere += [
+                self.from_another_notebook(p.cell) for p in other.answer + other.elsewhere
+            ]
+        answer.elsewhere += files
+        if exercise.cell.role is Role.TASK:
+            answer.subject = digest(self.whole, *(x for file in files for x in _identity(file)))
+            return answer
+        read = answer.pieces or answer.elsewhere
+        if answer.pieces and not any(piece.is_code or _is_substantial(piece) for piece in read):
+            # "See below" stands for what is below.
+            read = read + [piece for piece in answer.elsewhere if _is_substantial(piece)]
+        parts = [part for piece in read for part in _identity(piece)]
+        answer.subject = digest(*parts) if parts else self.whole
+        if exercise.cell.is_code:
+            answer.subject = digest("code", answer.subject)
+        return answer
+
+    def answer(self, exercise: Exercise) -> Answer:
+        if exercise.by_hand:
+            return self._marked_by_hand(exercise)
+        answer = Answer(self.whole)
+        if own := self._found.counted.get(exercise.id):
+            answer = Answer(digest("code", _tree(own.source)), [self.piece(own)])
+        verdicts = [self._found.verdicts.get(check.id) for check in exercise.checks]
+        has_code = self._found.work.cells if exercise.cell.role is Role.CHECK else own
+        answer.attempted = bool(has_code) and not (
+            verdicts and all(v and v.unanswered for v in verdicts)
+        )
+        return answer
+
+
+def result_of(
+    chapter: Chapter, chosen: Chosen, found: Examination, keep: Callable[[bytes], str]
+) -> Result:
+    """``keep`` stores a file and returns its name. Nothing is run here."""
+    exhibits, work = _Exhibits(chapter, chosen, found, keep), found.work
+    cells = {own.index: exhibits.piece(own) for own in work.cells if not own.inherited}
+    result = Result(verdicts=found.verdicts, cells=list(cells.values()))
+    result.wording = digest(*(cell.source for cell in chosen.notebook.cells))
+    result.answers = {exercise.id: exhibits.answer(exercise) for exercise in chapter.exercises}
+    result.notes = list(dict.fromkeys(chosen.notes + work.notes))
+    if not cells:
+        result.notes.append("the notebook is untouched")
+    rivals = [
+        exhibits.from_another_notebook(own) for other in chosen.other_work for own in other.cells
+    ]
+    questions = [Question(text, "", "", rivals) for text in chosen.doubts]
+    for doubt in work.doubts:
+        pieces = [cells[index] for index in doubt.cells if index in cells]
+        questions.append(Question(doubt.text, "", doubt.exercise, pieces))
+    for question in questions:
+        question.key = digest(question.text, exhibits.whole)
+    result.questions = list({question.key: question for question in questions}.values())
+    return result

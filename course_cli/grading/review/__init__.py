@@ -1,0 +1,1 @@
+"""The marking page: served on this machine, or written out for assistants."""
