@@ -14,6 +14,7 @@ dependencies:
   - ipykernel>=6.29
   - ipython>=8.20
   - jinja2>=3.1
+  - jiter>=0.8
   - jupyterlab>=4.2
   - jupytext>=1.16
   - latex2mathml>=3.77

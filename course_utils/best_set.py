@@ -94,7 +94,7 @@ def more_needed(pairs: Pairs, kept: list[int], confidence: float) -> int | None:
         return 0
     with np.errstate(divide="ignore", invalid="ignore"):
         sizes = np.abs(pairs.gaps[leader, rivals]) / pairs.errors[leader, rivals]
-    if not np.all(np.isfinite(sizes) & (sizes > 0)):
+    if not np.all(np.isfinite(sizes + pairs.freedom[leader, rivals]) & (sizes > 0)):
         return None
     hardest_first = np.argsort(sizes)
     sizes, freedom = sizes[hardest_first], pairs.freedom[leader, rivals][hardest_first]

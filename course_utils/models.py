@@ -19,6 +19,8 @@ from course_utils.named_metrics import MetricLike
 from course_utils.pairs import compare_pairs
 from course_utils.results import Interval
 
+_TIMES_OUT_OF_REACH = 20
+
 
 def _two_digits(value: float) -> str:
     rounded = float(f"{value:.2g}")
@@ -94,8 +96,8 @@ class ModelComparison:
         behind = [high if self.higher_is_better else -low for low, high in ends]
         if rivals and all(map(math.isfinite, behind)):
             said.append(
-                f"If you must choose now, take {leader}: no model has a better {quantity} here, "
-                f"and none is likely to beat it by more than {_two_digits(max(behind))}."
+                f"If you must choose now, take {leader}. Its true {quantity} is likely to be "
+                f"within {_two_digits(max(behind))} of the best."
             )
         if self.more_needed:
             unit = self.unit if self.more_needed > 1 else self.unit.removesuffix("s")
@@ -103,6 +105,8 @@ class ModelComparison:
                 f"If the gaps seen are real, about {_two_digits(self.more_needed)} "
                 f"more {unit}, on top of these {self.units:,}, would settle it."
             )
+            if self.more_needed > _TIMES_OUT_OF_REACH * self.units:
+                said[-1] += " If that is out of reach, let cost or simplicity decide."
         elif rivals:
             tied = [name for name in rivals if self.differences[name].estimate == 0]
             why = f"{_in_words([leader, *tied])} have the same {quantity}"
@@ -235,7 +239,7 @@ def compare_models(
     ['forest', 'tree']
     >>> result
     forest and tree could each be the best. rule is shown to be worse. If you must choose now,
-    take forest: no model has a better error here, and none is likely to beat it by more than 0.019.
+    take forest. Its true error is likely to be within 0.019 of the best.
     If the gaps seen are real, about 290 more rows, on top of these 100, would settle it.
     (95% model confidence set, from mid-p McNemar tests.)
     """

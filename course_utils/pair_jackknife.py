@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from course_utils.auc_intervals import auc_left_out
 from course_utils.entrants import Entrants
@@ -23,19 +24,19 @@ def _sums(values: Rows, group: Rows | None) -> Floats:
 def _from_counts(field: Entrants, column: Rows) -> tuple[float, Floats]:
     import pandas as pd
 
-    truth, unit, kind = field.truth, field.group, None
-    if unit is None:
-        # Rows with the same label and prediction are alike, so leave out one of each kind.
-        size = int(column.max()) + 1
-        kind, kinds = pd.factorize(truth.astype(np.int64) * size + column)
-        truth, column = (part.astype(column.dtype) for part in divmod(kinds, size))
-        unit = np.arange(len(kinds))
-    totals = totals_of(PairedRows(field.metric, truth, [column], None, unit))
+    # Rows with the same label and prediction are alike, so work with one of each kind.
+    size = int(column.max()) + 1
+    kind, kinds = pd.factorize(field.truth.astype(np.int64) * size + column)
+    truth, predicted = (part.astype(column.dtype) for part in divmod(kinds, size))
+    totals = totals_of(PairedRows(field.metric, truth, [predicted], None, np.arange(len(kinds))))
     assert totals is not None
-    if kind is not None:
-        totals = replace(totals, copies=np.bincount(kind))
-    values = totals.left_out()[0]
-    return float(totals.scores(totals.copies)[0]), values if kind is None else values[kind]
+    totals = replace(totals, copies=np.bincount(kind))
+    score = float(totals.scores(totals.copies)[0])
+    if field.group is None:
+        return score, totals.left_out()[0][kind]
+    cell, cells = pd.factorize(field.group * len(kinds) + kind)
+    table = sparse.csr_array((np.bincount(cell), divmod(cells, len(kinds)))) @ totals.tables[0]
+    return score, replace(totals, tables=[table], copies=np.ones(field.units)).left_out()[0]
 
 
 def _one_model(field: Entrants, column: Rows) -> tuple[float, Floats]:

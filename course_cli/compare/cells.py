@@ -50,7 +50,9 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     """Return the decimal mark, if some cells can be read only with it and none only without."""
     marks = set()
     for text in set(texts):
-        fitting = [mark for mark, form in _WRITTEN.items() if form.fullmatch(folded(text))]
+        fitting = [
+            mark for mark, form in _WRITTEN.items() if form.fullmatch(folded(text).rstrip("% "))
+        ]
         if len(fitting) == 1:
             marks.add(fitting[0])
     return marks.pop() if len(marks) == 1 else None
@@ -59,6 +61,8 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 def number(text: str, decimal: str | None) -> float:
     """Return NaN for what is not a number. So is "1,234" unless the decimal mark is known."""
     text = folded(text).replace("\N{MINUS SIGN}", "-")
+    if text.endswith("%"):
+        return number(text.rstrip("%"), decimal) / 100
     if decimal and _WRITTEN[decimal].fullmatch(text):
         return float(re.sub(rf"[^\de+\-{decimal}]", "", text).replace(",", "."))
     return float(text) if _PLAIN.fullmatch(text) else TRUTH_VALUES.get(text, np.nan)
@@ -67,7 +71,7 @@ def number(text: str, decimal: str | None) -> float:
 def label(text: str, decimal: str | None) -> str:
     """Return a cell as a label: 1.0 is 1, but 007 is not 7, and 1.10 is not 1.1."""
     text = spaced(text)
-    if text[:1] in "+-0123456789" and not text.isdigit() and number(text, decimal).is_integer():
+    if text[-1:].isdigit() and not text.isdigit() and number(text, decimal).is_integer():
         return str(int(number(text, decimal)))
     return text
 
@@ -138,6 +142,10 @@ class Column:
     @cached_property
     def is_whole(self) -> bool:
         return self.is_numeric and bool(np.all(self.values == np.rint(self.values)))
+
+    @property
+    def has_fractions(self) -> bool:
+        return self.is_numeric and not self.is_whole
 
     @property
     def is_from_0_to_1(self) -> bool:

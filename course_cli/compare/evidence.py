@@ -46,16 +46,9 @@ def _names(columns: list[Column]) -> str:
     return listed([column.name for column in columns], 3)
 
 
-def _share_of_labels(column: Column, classes: Classes) -> float:
-    # Probabilities and amounts are not labels, even where many of them are 0 or 1.
-    if column.is_numeric and not column.is_whole and not classes.have_fractions:
-        return 0
-    return classes.share_known(column.sample)
-
-
 def evident_metric(truth: Column, classes: Classes, columns: list[Column], tables: bool) -> Metric:
     """`tables` says whether some models have a column per class."""
-    labels = [column for column in columns if _share_of_labels(column, classes) >= 0.5]
+    labels = [column for column in columns if classes.share_known(column) >= 0.5]
     numeric = [column for column in columns if column.is_numeric and column not in labels]
     chances = [column for column in numeric if column.is_from_0_to_1 and not column.is_whole]
     if tables or len(classes.names) <= 2:
@@ -93,7 +86,7 @@ def _unsure(column: Column, why: str) -> UserError:
 def why_not_a_model(column: Column, metric: Metric | None, classes: Classes | None) -> str | None:
     takes = metric.takes if metric else None
     if classes and takes == "labels":
-        share = _share_of_labels(column, classes)
+        share = classes.share_known(column)
         if 0 < share < 0.5:
             raise _unsure(column, "only some of its values are among the right answers")
         return None if share else "not labels like the right answers"
@@ -122,7 +115,7 @@ def refuse_odd_ones(columns: list[Column], metric: Metric | None, truth: Column 
             raise _unsure(rarest, "its numbers are of another kind than those of the others")
     ranges = np.array([(column.values.min(), column.values.max()) for column in columns])
     for place, column in enumerate(columns):
-        low, high = np.median(np.delete(ranges, place, axis=0), axis=0)
+        low, high = np.median(ranges, axis=0) if len(columns) > 2 else ranges[1 - place]
         if takes == "amounts" and truth and truth.is_numeric:
             low, high = truth.values.min(), truth.values.max()
         numbers = column.numbers()

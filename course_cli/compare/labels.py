@@ -40,7 +40,6 @@ class Classes:
 
     def __init__(self, column: Column, case: Case | None) -> None:
         self._column, self._case = column, case
-        self.have_fractions = column.is_numeric and not column.is_whole
         texts = column.coded[1]
         labels = [label(text, column.decimal) for text in texts]
         # Among numbers "NA" is a blank. Among words it may be North America.
@@ -71,8 +70,15 @@ class Classes:
     def number_of(self, text: str) -> int | None:
         return self._numbers.get(self._key(label(text, self._column.decimal)))
 
+    def are_not_in(self, column: Column) -> bool:
+        """Probabilities and amounts are not labels, even where many of them are 0 or 1."""
+        return column.has_fractions and not self._column.has_fractions
+
     def share_known(self, column: Column) -> float:
-        """Return the share of a column's filled cells that name one of the classes."""
+        """Return about what share of a column's filled cells name one of the classes."""
+        if self.are_not_in(column):
+            return 0
+        column = column.sample
         texts = column.coded[1]
         known = np.array([self.number_of(text) is not None for text in texts])
         filled = known | [spaced(text).casefold() not in MISSING for text in texts]

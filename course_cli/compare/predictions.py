@@ -74,6 +74,11 @@ def _positive(roles: Roles, request: Request) -> int | None:
 def _values(model: Model, roles: Roles, positive: int | None, notes: list[str]) -> Rows:
     takes = roles.metric and roles.metric.takes
     if roles.classes and takes == "labels":
+        if roles.classes.are_not_in(model.columns[0]):
+            raise UserError(
+                f"{quoted(model.name)} holds fractions, and not labels. Use --metric auc, brier or "
+                "log_loss for probabilities, or --metric mae for amounts."
+            )
         labelled = roles.classes.read(model.columns[0])
         notes += labelled.notes
         if roles.metric is NAMED["macro_f1"] and labelled.codes.max() >= len(roles.classes.names):

@@ -56,7 +56,8 @@ class Report:
     def _places(self) -> int:
         widths = [score.high - score.low for score in self.result.scores.values()]
         width = min((width for width in widths if 0 < width < math.inf), default=0.1)
-        return max(3 if width < 1 else 0, 1 - math.floor(math.log10(width)))
+        is_small = abs(self.result.scores[self.leader].estimate) <= 1
+        return max(3 * is_small, 1 - math.floor(math.log10(width)))
 
     def number(self, value: float, sign: str = "") -> str:
         """Round to what the intervals can bear, but never so far that a value passes for zero."""
@@ -102,12 +103,16 @@ class Report:
         says, classes = self.predictions.field.baseline_says, self.roles.classes
         takes = self.roles.metric and self.roles.metric.takes
         if takes == "labels" and classes:
-            return f"always {quoted(self.predictions.positive or classes.names[says])}"
+            return f"always says {quoted(self.predictions.positive or classes.names[says])}"
         if takes == "amounts":
-            return f"always {self.number(says)}"
+            return f"always says {self.number(says)}"
         if takes == "scores":
-            return "one score for all"
-        return f"always {says:.3g}" if isinstance(says, float) else "always the classes' shares"
+            return "gives all rows one score"
+        return (
+            f"always says {says:.3g}"
+            if isinstance(says, float)
+            else "always says the classes' shares"
+        )
 
     def score_rows(self) -> list[list[str]]:
         result, rows = self.result, []
@@ -186,13 +191,13 @@ class Report:
             f"of {self.size}, taking the {result.unit} as independent.",
             f"Each score has a 95% {joined(intervals, last='or')} interval.",
             "The models that could be the best are a 95% model confidence set (Hansen, Lunde and "
-            f"Nason, 2011), built from two-sided {result.test} tests of the pairs, with "
+            f"Nason, 2011), built from two-sided {result.test} tests, with "
             "Bonferroni's bound at each step.",
         ]
         if self.roles.group:
-            said.append("The degrees of freedom are Bell and McCaffrey's.")
+            said.append("Those tests have Bell and McCaffrey's (2002) degrees of freedom.")
         elif "jackknife" in result.test:
-            said.append("The degrees of freedom allow for the sizes of the classes.")
+            said.append("Their degrees of freedom count only the rows on which the score rests.")
         said.append(
             f"Differences from the leading model have {difference.method} intervals at "
             f"{self.level}, the level of the last step."

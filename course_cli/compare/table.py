@@ -5,7 +5,6 @@ A column holds either floats or, as categories, the text of its cells. Nothing i
 
 import csv
 import io
-import json
 import re
 import warnings
 import zipfile
@@ -17,9 +16,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import jiter
 import numpy as np
 import pandas as pd
 from bs4.dammit import UnicodeDammit
+from pandas.api.types import infer_dtype
 
 from course_cli.compare.cells import Column, decimal_mark, folded, number
 from course_cli.compare.wording import listed, quoted, rows_named
@@ -32,7 +33,7 @@ MOST_EXCEL_BYTES = 100_000_000
 _SUMMARIES = {"total", "totals", "grand total", "sum", "average", "avg", "mean", "overall"}
 _EMPTY = "The file is empty. It needs a row for each example."
 _HEAD_ROWS = 1000
-_LINES_PER_BATCH = 20_000
+_LINES_PER_BATCH = 5000
 
 
 @dataclass
@@ -81,7 +82,20 @@ def read_table(
         raise UserError(f"{path.name} can't be read. Save it as .csv, .xlsx or .jsonl.")
     if len(table.cells) < 2:
         raise UserError(f"{path.name} has fewer than two rows. It needs a row for each example.")
-    return _without_summary(table)
+    return _without_summary(_without_repeated_header(table))
+
+
+def _without_repeated_header(table: Table) -> Table:
+    """Files that were joined end to end keep their headers."""
+    texts = table.cells.select_dtypes("category")
+    named = [name for name in table.cells if not re.fullmatch(r"column \d+", name)]
+    if len(named) < 2 or not set(named) <= set(texts):
+        return table
+    repeats = np.logical_and.reduce([texts[name] == name for name in named])
+    if not repeats.any() or repeats.all():
+        return table
+    note = f"Left out, as the header again: {rows_named(table.cells.index[repeats])}."
+    return Table(table.cells[~repeats], table.decimal, [*table.notes, note])
 
 
 def _sums_up(column: Column) -> bool:
@@ -290,37 +304,37 @@ def _tidied(cells: pd.DataFrame) -> pd.DataFrame:
     return cells[~empty] if np.any(empty) else cells
 
 
-def _records(data: bytes) -> Iterator[tuple[int, Any]]:
-    row = 0
+def _parsed(text: bytes, line: int | None) -> Any:
     try:
-        if re.match(rb"\s*\[", data):
-            yield from enumerate(json.loads(data), 1)
-            return
-        for row, line in enumerate(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"), 1):
-            if not line.isspace():
-                yield row, json.loads(line)
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise UserError(
-            f"Line {row or getattr(error, 'lineno', 1)} is not JSON. "
-            'Each line must be one whole object, such as {"gold": 1, "tree": 0}.'
-        ) from None
+        # Three times faster than the standard parser, and it too takes the NaN that Python writes.
+        return jiter.from_json(text)
+    except ValueError as error:
+        where = f"Line {line} is not JSON" if line else f"The file is not JSON ({error})"
+        cure = 'Each line must be one whole object, such as {"gold": 1, "tree": 0}.'
+        raise UserError(f"{where}. {cure}") from None
 
 
 def _json_lines(data: bytes) -> Table:
-    records = _records(data)
-    batches: list[pd.DataFrame] = []
+    records: Iterator[tuple[int, Any]]
+    if re.match(rb"\s*\[", data):
+        rows = _parsed(data, None)
+        size, records = len(rows), enumerate(rows, 1)
+    else:
+        data = data if b"\n" in data else data.replace(b"\r", b"\n")
+        size, lines = data.count(b"\n"), enumerate(io.BytesIO(data), 1)
+        records = ((row, _parsed(line, row)) for row, line in lines if not line.isspace())
+    batches = []
     while batch := dict(islice(records, _LINES_PER_BATCH)):
         for row, record in batch.items():
             if not isinstance(record, dict):
                 raise UserError(f"Row {row} is not a JSON object. Give each value a name.")
         rows = list(batch.values())
         nested = any(isinstance(value, dict) for one in rows[:50] for value in one.values())
-        frame = pd.json_normalize(rows) if nested else pd.DataFrame(rows)
-        if not batches:
-            lines = max(data.count(b"\n") * (not re.match(rb"\s*\[", data)), len(rows))
-            _refuse_over(MOST_CELLS, lines * frame.shape[1], "cells")
-        batches.append(_tidied(frame.set_axis(list(batch))) if frame.size else frame)
-    if not batches or not batches[0].size:
+        frame = pd.json_normalize(rows) if nested else pd.DataFrame(rows, dtype=object)
+        _refuse_over(MOST_CELLS, size * frame.shape[1], "cells")
+        floats = {name: float for name in frame if infer_dtype(frame[name]) == "floating"}
+        batches.append(frame.astype(floats).set_axis(list(batch)))
+    if not any(frame.size for frame in batches):
         raise UserError(_EMPTY)
     cells = _tidied(pd.concat(batches))
     names = [" ".join(name.split()) for name in cells]

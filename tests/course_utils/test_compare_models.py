@@ -174,6 +174,22 @@ def test_copies_and_tiny_samples_name_no_winner():
     assert tiny.could_be_best == ["A", "B"]
 
 
+def test_the_result_says_when_rare_rows_or_clusters_could_change_it():
+    rng = np.random.default_rng(0)
+    gain = 0.25 + stats.norm.ppf(np.linspace(0.01, 0.99, 150))
+
+    def caveat(base, **options):
+        result = compare_models(
+            None, {"A": base + gain, "B": base}, higher_is_better=True, **options
+        )
+        assert result.could_be_best == ["A"] and result.caveat in repr(result)
+        return result.caveat
+
+    assert caveat(rng.normal(size=150)) == ""
+    assert "B: the values have a long tail" in caveat(rng.lognormal(0, 2, 150))
+    assert "B: with 30 clusters" in caveat(rng.normal(size=150), groups=rng.permutation(150) % 30)
+
+
 def test_a_data_frame_with_strings_dates_and_a_shuffled_index():
     y, models = sample("classes", 200, np.random.default_rng(7))
     days = pd.date_range("2013-01-01", periods=10).repeat(20)

@@ -128,6 +128,7 @@ def test_whole_numbers_are_not_guessed_at(compare):
         (lambda d: d.assign(day=1), "--group day", "has one value"),
         (lambda d: d.assign(day=["", *"xyz" * 99, "x", "y"]), "--group day", "'day' (row 2)"),
         (lambda d: d.assign(user=d.index), "--by user", "--group"),
+        (lambda d: d.round(1), "--metric f1 --models a,b", "'a' holds fractions"),
         (lambda d: d, "--metric best", "--metric error, accuracy"),
         (lambda d: d, "--models a,gold", "out of --models"),
         (lambda d: d, "--better higher", "--better is for scores"),
@@ -148,6 +149,12 @@ def test_a_slice_in_which_the_leader_loses_comes_first_but_luck_does_not(compare
     assert "worse than b where topic is art" in compare(usual, "--better higher --by topic").stdout
     many = usual + "".join(part(f"other {n}", 3, 3) for n in range(8))
     assert "In no slice is a shown" in compare(many, "--better higher --by topic").stdout
+
+
+def test_a_class_that_lies_in_one_cluster_names_no_winner(compare, chances):
+    flags = chances.round().assign(day=chances.index % 5 * (1 - chances.gold))
+    said = compare(flags, "--truth gold --metric f1 --group day").stdout
+    assert said.startswith("a and b could each") and "too few to measure the luck" in said
 
 
 def test_copied_rows_are_no_evidence_once_grouped(compare, tickets):

@@ -38,6 +38,7 @@ SAVED = {
     "mac.csv": lambda frame: unicodedata.normalize("NFD", frame.to_csv(lineterminator="\r")),
     "titled.csv": lambda frame: "Results, March\n\n" + frame.to_csv() + ",,\n\nTotal,19900\n",
     "spaced.csv": lambda frame: frame.to_csv().replace(",", ", ").replace("gold", "GOLD "),
+    "joined.csv": lambda frame: frame[:90].to_csv() + frame[90:].to_csv(),
     "book.xlsx": lambda frame: workbook(notes=pd.DataFrame({"made": ["today"]}), data=frame),
     "lines.jsonl": lambda frame: frame.to_json(orient="records", lines=True) + "\n",
     "records.json": lambda frame: frame.to_json(orient="records", indent=2),
@@ -72,6 +73,11 @@ def test_ones_and_zeros_however_they_are_written(compare, chances):
     assert numbers(compare(mixed)) == numbers(compare(flags))
     lines = mixed.to_json(orient="records", lines=True)
     assert numbers(compare(lines, name="p.jsonl")) == numbers(compare(flags))
+
+
+def test_percentages_are_shares(compare, chances):
+    written = chances.assign(a=chances.a.map("{:.1%}".format))
+    assert numbers(compare(written)) == numbers(compare(chances))
 
 
 def test_codes_stay_text(compare):
