@@ -115,7 +115,7 @@ def trial(field: Entrants, kind: str, trials: int, rng: Any, sizes: list[Any]) -
 
 def main(trials: int) -> None:
     rng, sizes = np.random.default_rng(0), []
-    for alike in (True, False):
+    for alike in (False, True):
         print(f"\n{'One learner on three training sets' if alike else 'Three unlike learners'}")
         print(f"| Metric | {' | '.join(_SAMPLES)} |\n|---|{'--:|' * len(_SAMPLES)}")
         told = []
@@ -137,4 +137,4 @@ def main(trials: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 1000)

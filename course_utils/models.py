@@ -19,6 +19,7 @@ from course_utils.named_metrics import MetricLike
 from course_utils.pairs import compare_pairs
 from course_utils.results import Interval
 
+_MOST_LISTED = 6
 _TIMES_OUT_OF_REACH = 20
 
 
@@ -88,7 +89,9 @@ class ModelComparison:
             said = [f"{leader} is shown to be the best of the {len(self.scores)} models."]
         else:
             said = [f"{_in_words(self.could_be_best)} could each be the best."]
-        if worse:
+        if len(worse) > _MOST_LISTED:
+            said.append(f"The other {len(worse)} are shown to be worse.")
+        elif worse:
             said.append(f"{_in_words(worse)} {'are' if worse[1:] else 'is'} shown to be worse.")
         else:
             said.append("No model is shown to be worse than another.")

@@ -6,11 +6,11 @@ from rich.cells import cell_len
 
 from course_cli.compare.page import check_target, write_page
 from course_cli.compare.predictions import read_predictions
+from course_cli.compare.reading import read_table
 from course_cli.compare.report import Report
 from course_cli.compare.request import Request
 from course_cli.compare.roles import assign_roles, model_names, named_metric
 from course_cli.compare.slices import compare_slices
-from course_cli.compare.table import read_table
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_utils.models import compare_entrants

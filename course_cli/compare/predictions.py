@@ -4,20 +4,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from course_cli.compare.blanks import Rows, settle_blanks
 from course_cli.compare.cells import Column
 from course_cli.compare.labels import BLANK, Classes
-from course_cli.compare.request import Blanks, Direction, Request
+from course_cli.compare.request import Direction, Request
 from course_cli.compare.roles import Model, Roles
-from course_cli.compare.wording import joined, listed, quoted, rows_named
+from course_cli.compare.wording import listed, quoted, rows_named
 from course_cli.errors import UserError
 from course_utils.entrants import Entrants, entrants
 from course_utils.named_metrics import NAMED
 from course_utils.paired_rows import OF_ONE_CLASS
 
 MOST_SLICES = 50
-Rows = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -90,31 +89,13 @@ def _values(model: Model, roles: Roles, positive: int | None, notes: list[str]) 
     return np.column_stack(numbers) if positive is None else numbers[positive]
 
 
-def _is_blank(values: Rows) -> Rows:
-    blank = np.isnan(values) if values.dtype.kind == "f" else values == BLANK
-    return np.asarray(blank.reshape(len(values), -1).any(axis=1))
-
-
-def _as_wrong(values: Rows, truth: Rows | None, roles: Roles, positive: int | None) -> Rows:
-    """Fill each blank with a wrong answer."""
-    if truth is None:
-        return np.nan_to_num(values)
-    assert roles.classes
-    other = (truth + 1) % max(2, len(roles.classes.names))
-    wrong = other if positive is None else np.where(truth == positive, other, positive)
-    return np.where(values == BLANK, wrong, values)
-
-
-def _can_be_wrong(roles: Roles, request: Request) -> bool:
-    """Whether every wrong answer costs the same, so that a blank can count as one."""
-    if roles.metric is None:
-        in_range = all(model.columns[0].is_from_0_to_1 for model in roles.models)
-        return in_range and request.better == Direction.up
-    return roles.metric.takes == "labels" and roles.metric.key != "macro_f1"
-
-
-def _where(blanks: dict[str, Rows], rows: Rows) -> str:
-    return joined([f"{quoted(name)} ({rows_named(rows[b])})" for name, b in blanks.items()], 20)
+def _copies(values: dict[str, Rows], truth: Rows | None) -> list[str]:
+    return [
+        f"{quoted(name)} equals the right answer on every row. If it is a copy and not a model, "
+        "leave it out with --models."
+        for name, column in values.items()
+        if truth is not None and np.array_equal(column, truth)
+    ]
 
 
 def _slices(column: Column, request: Request, kept: Rows, notes: list[str]) -> dict[Any, Rows]:
@@ -131,71 +112,29 @@ def _slices(column: Column, request: Request, kept: Rows, notes: list[str]) -> d
 
 
 def read_predictions(roles: Roles, request: Request) -> Predictions:
-    notes: list[str] = []
-    rows, positive = roles.models[0].columns[0].rows, _positive(roles, request)
-    truth, groups, kept = None, None, np.ones(len(rows), bool)
-    if roles.truth:
-        truth = roles.classes.own.codes if roles.classes else _numbers(roles.truth)
-        notes += roles.classes.own.notes if roles.classes else []
-        kept = ~_is_blank(truth)
-        if not kept.all():
-            notes.append(f"Left out for a blank in {_where({roles.truth.name: ~kept}, rows)}.")
+    positive, classes = _positive(roles, request), roles.classes
+    notes = list(classes.own.notes) if classes else []
+    truth = classes.own.codes if classes else _numbers(roles.truth) if roles.truth else None
     values = {model.name: _values(model, roles, positive, notes) for model in roles.models}
-    unanswered = kept & np.logical_and.reduce([_is_blank(column) for column in values.values()])
-    if unanswered.any() and request.blanks != Blanks.wrong:
-        notes.append(f"Left out, as blank for every model: {rows_named(rows[unanswered])}.")
-        kept &= ~unanswered
-    blanks = {name: blank for name, v in values.items() if (blank := _is_blank(v) & kept).any()}
-    if request.blanks == Blanks.wrong and blanks:
-        if not _can_be_wrong(roles, request):
-            raise UserError(
-                "Here wrong answers differ in cost. Fill the blanks in, or use --blanks drop."
-            )
-        values |= {name: _as_wrong(values[name], truth, roles, positive) for name in blanks}
-        notes.append(f"Scored as wrong: the blanks in {_where(blanks, rows)}.")
-        blanks = {}
-    elif blanks and request.blanks is None:
-        wrong = ", or --blanks wrong to count them as mistakes" * _can_be_wrong(roles, request)
-        raise UserError(
-            f"There are blanks in {_where(blanks, rows)}. Add --blanks drop to leave those rows "
-            f"out for every model{wrong}."
-        )
+    groups = None
     if roles.group:
         clusters = Classes(roles.group, request.case).own
         groups, notes = clusters.codes, notes + clusters.notes
-        if (blank := _is_blank(groups) & kept).any():
-            if request.blanks != Blanks.drop:
-                where = _where({roles.group.name: blank}, rows)
-                raise UserError(f"There are blanks in {where}. Fill them in, or add --blanks drop.")
-            blanks[roles.group.name] = blank
-    if blanks:
-        kept &= ~np.logical_or.reduce(list(blanks.values()))
-        notes.append(f"Left out for every model: the rows with blanks in {_where(blanks, rows)}.")
-    if kept.sum() < 2:
-        raise UserError(
-            "Fewer than two rows have no blank. Fill them in, or choose other --models."
-        )
+
+    kept, on_blanks = settle_blanks(values, truth, groups, roles, request, positive)
     if not kept.all():
         values = {name: column[kept] for name, column in values.items()}
         truth, groups = (None if column is None else column[kept] for column in (truth, groups))
     if roles.group and groups is not None and groups.min() == groups.max():
         raise UserError(f"{quoted(roles.group.name)} has one value. --group needs two or more.")
-    if roles.truth and truth is not None:
-        notes += [
-            f"{quoted(name)} equals {quoted(roles.truth.name)} on every row. If it is a copy and "
-            "not a model, leave it out with --models."
-            for name, column in values.items()
-            if roles.metric
-            and roles.metric.takes in ("labels", "amounts")
-            and np.array_equal(column, truth)
-        ]
-        if positive is not None and roles.metric:
-            truth = truth == positive
-            values = {
-                n: v == positive if roles.metric.takes == "labels" else v for n, v in values.items()
-            }
+    notes += on_blanks + _copies(values, truth)
+
+    if roles.metric and truth is not None and positive is not None:
+        truth = truth == positive
+        if roles.metric.takes == "labels":
+            values = {name: column == positive for name, column in values.items()}
     higher = None if roles.metric else request.better == Direction.up
     field = entrants(truth, values, roles.metric, groups, None, higher)
     slices = {k: v for c in roles.slices for k, v in _slices(c, request, kept, notes).items()}
-    name = roles.classes.names[positive] if roles.classes and positive is not None else None
+    name = classes.names[positive] if classes and positive is not None else None
     return Predictions(field, name, slices, list(dict.fromkeys(notes)))

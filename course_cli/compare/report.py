@@ -12,7 +12,8 @@ from course_cli.compare.wording import joined, listed, quoted
 from course_utils.models import ModelComparison
 from course_utils.results import Interval
 
-_MOST_MODELS_BY_SLICE = 5
+_MOST_MODELS_BY_SLICE = 6
+_MOST_LETTERS = 70
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,14 @@ class Report:
             else "always says the classes' shares"
         )
 
+    @property
+    def is_numbered(self) -> bool:
+        """Whether the names are too long together for the tables, which then use their ranks."""
+        return sum(map(len, self.result.scores)) > _MOST_LETTERS
+
+    def _short(self, name: str) -> str:
+        return f"#{list(self.result.scores).index(name) + 1}" if self.is_numbered else name
+
     def score_rows(self) -> list[list[str]]:
         result, rows = self.result, []
         for name, score in result.scores.items():
@@ -121,15 +130,19 @@ class Report:
             if difference := result.differences.get(name):
                 gap = [self.number(difference.estimate, "+"), self.ends(difference, "+")]
             if name in result.shown_worse:
-                verdict = f"worse than {result.shown_worse[name]}"
-            rows.append([name, self.number(score.estimate), self.ends(score), *gap, verdict])
+                rival = result.shown_worse[name]
+                verdict = (
+                    "shown worse" if rival == self.leader else f"worse than {self._short(rival)}"
+                )
+            title = f"{self._short(name)} {name}" if self.is_numbered else name
+            rows.append([title, self.number(score.estimate), self.ends(score), *gap, verdict])
         if result.baseline is not None:
             rows.append(["(baseline)", self.number(result.baseline), "", "", "", self.baseline])
         return rows
 
     @property
     def score_headings(self) -> list[str]:
-        gap = [f"Minus {self.leader}", f"{self.level} interval"]
+        gap = [f"Minus {self._short(self.leader)}", f"{self.level} interval"]
         return ["Model", self.heading, "95% interval", *gap, "Verdict"]
 
     @property
@@ -138,12 +151,12 @@ class Report:
 
     @property
     def slice_headings(self) -> list[str]:
-        return ["Slice", "Rows", *self.slice_models, "Could be best there"]
+        return ["Slice", "Rows", *map(self._short, self.slice_models), "Could be best there"]
 
     def slice_rows(self) -> list[list[str]]:
         rows = []
         for one in self.slices:
-            kept, worse = one.could_be_best, list(one.shown_worse)
+            kept, worse = (list(map(self._short, n)) for n in (one.could_be_best, one.shown_worse))
             verdict = joined(kept, len(kept)) if kept else f"no {self.metric} here: it is 0/0"
             if len(kept) > 2 * len(worse) + 1:
                 verdict = f"any but {joined(worse, len(worse))}" if worse else "any"

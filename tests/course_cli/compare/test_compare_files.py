@@ -91,7 +91,7 @@ def test_codes_stay_text(compare):
 def test_objects_within_objects_become_columns(compare, tickets):
     result = compare(nested(tickets), name="p.jsonl")
     assert "by.forest" in numbers(result)
-    assert "'by.gold' equals 'gold' on every row" in result.stdout
+    assert "'by.gold' equals the right answer" in result.stdout
 
 
 def test_an_unnamed_row_of_averages_is_not_scored(compare, prices):
