@@ -1,6 +1,6 @@
 """Grade one simulated class with `course grade` and with `nbgrader autograde`, and compare.
 
-uv run python benchmarks/grading.py 04 [--students 100] [--peer 100]
+uv run python benchmarks/grading.py 04 [--students 100] [--peer 100] [--marking]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from marking_page import time_marking
 from measure import ROOT, run
 from nbformat.v4 import new_code_cell
 from nbgrader.api import Gradebook
@@ -55,6 +56,7 @@ def main() -> None:
     parser.add_argument("chapter")
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--peer", type=int, default=100, help="how many of them nbgrader grades")
+    parser.add_argument("--marking", action="store_true", help="time the marking page too")
     options = parser.parse_args()
     chapter = load_chapter(ROOT, options.chapter)
     name, file = chapter.name, f"{chapter.name}/{chapter.name}.ipynb"
@@ -67,6 +69,10 @@ def main() -> None:
                     write_atomically(folder / f"peer/submitted/s{student}" / file, text)
         ours, memory = run("course_cli", "grade", name, "class.zip", "--course", ROOT, cwd=folder)
         print(f"{name}: course grade, {options.students} notebooks: {ours:.1f} s, {memory:.0f} MB")
+        again, _ = run("course_cli", "grade", name, "class.zip", "--course", ROOT, cwd=folder)
+        print(f"{name}: the same again, with nothing new: {again:.1f} s")
+        if options.marking:
+            time_marking(folder)
         if not options.peer:
             return
 

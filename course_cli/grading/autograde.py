@@ -43,7 +43,7 @@ def _result(attempt: Attempt, store: Store, chooser: Chooser, examiner: Examiner
         chosen = chooser.choose(files_of(store, attempt))
         chosen.notes += attempt.notes
         chosen.doubts += attempt.doubts
-        found = examiner.examine(chosen.notebook, "The notebook", chosen.modules)
+        found = examiner.examine_work(chosen.work, chosen.modules)
         return result_of(examiner.chapter, chosen, found, store.keep)
     except Unreadable as error:
         return Result(unreadable=str(error))

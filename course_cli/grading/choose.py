@@ -31,6 +31,7 @@ class NotThisChapter(Unreadable):
 @dataclass
 class Chosen:
     notebook: Any
+    work: Work
     modules: dict[str, bytes] = field(default_factory=dict)  # Their .py files beside it.
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -42,7 +43,16 @@ class Chosen:
 class _Candidate:
     file: File
     work: Work
-    answered: int
+    chapter: Chapter
+
+    @cached_property
+    def answered(self) -> int:
+        written = written_answers(self.chapter, self.work)
+        defined = frozenset().union(*(own.binds for own in self.work.cells))
+        return sum(
+            bool(exercise.targets & defined or exercise.by_hand and written[exercise.id].answer)
+            for exercise in self.chapter.exercises
+        )
 
     @cached_property
     def sources(self) -> frozenset[str]:
@@ -51,6 +61,9 @@ class _Candidate:
     @property
     def is_checkpoint(self) -> bool:
         return ".ipynb_checkpoints" in self.file.path.parts
+
+    def rank(self) -> tuple[bool, bool, int, str]:
+        return bool(self.sources), not self.is_checkpoint, self.answered, self.file.modified
 
 
 def _lines(notebook: Any) -> set[str]:
@@ -79,7 +92,7 @@ class Chooser:
                 if other := self._other_chapter(notebook):
                     other_chapters[f"{file.path.name} is another chapter: {other}."] = other
                 else:
-                    read.append(self._candidate(file, notebook))
+                    read.append(_Candidate(file, self._finder.find(notebook), self._chapter))
             except Unreadable as error:
                 if ".ipynb_checkpoints" not in file.path.parts:
                     problems.append(str(error))
@@ -94,11 +107,8 @@ class Chooser:
                 raise NotThisChapter(message, max(foreign.values()))
             raise Unreadable(message)
 
-        best = max(
-            candidates,
-            key=lambda c: (bool(c.sources), not c.is_checkpoint, c.answered, c.file.modified),
-        )
-        chosen = Chosen(self._read(best.file) if len(notebooks) > 1 else notebook)
+        best = candidates[0] if len(candidates) == 1 else max(candidates, key=_Candidate.rank)
+        chosen = Chosen(self._read(best.file) if len(notebooks) > 1 else notebook, best.work)
         chosen.modules = _modules(files, best.file)
         chosen.other_files = [f for f in files if f not in notebooks and _is_document(f)]
         others = [c for c in read if not c.is_checkpoint and not c.sources <= best.sources]
@@ -135,16 +145,6 @@ class Chooser:
                 f"or {MOST_TEXT_MB} MB of text."
             )
         return notebook
-
-    def _candidate(self, file: File, notebook: Any) -> _Candidate:
-        work = self._finder.find(notebook)
-        written = written_answers(self._chapter, work)
-        defined = frozenset().union(*(own.binds for own in work.cells))
-        answered = sum(
-            bool(exercise.targets & defined or exercise.by_hand and written[exercise.id].answer)
-            for exercise in self._chapter.exercises
-        )
-        return _Candidate(file, work, answered)
 
     def _other_chapter(self, notebook: Any) -> str:
         """Go by the lines in which two chapters differ, since they may share ids such as "q1"."""

@@ -132,7 +132,7 @@ class _Student:
                 )
                 ran.figures = ["".join(o.data["image/png"]) for o in outputs if "data" in o]
                 found.outputs[own[cell.source].index] = [ran]
-        return result_of(self._chapter, Chosen(notebook, modules), found, self._store.keep)
+        return result_of(self._chapter, Chosen(notebook, work, modules), found, self._store.keep)
 
     def _carry_archive(self) -> None:
         """These were given to answers that have been replaced, and return if those do."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 
 from rich.console import Console
@@ -108,19 +109,25 @@ def grade(
         edition = edition_of(store, chapter, terms_of(chapter, limits, trusted))
         before, identity = last_scores(store, name), _identity(download)
 
+        # One spare thread keeps every core busy while another waits for its process.
+        pool = stack.enter_context(ThreadPoolExecutor(cores() + 1))
+        # On Ctrl-C this closes first, which ends the work that the pool waits for.
+        examiner = stack.enter_context(
+            Examiner(chapter, limits=limits, confined=not trusted, shortcut=shortcut)
+        )
+        model_check = cache(partial(pool.submit, require_model_passes, examiner))
+
         pending, new = _ungraded(store, name, edition, stored), []
         is_repeat = identity and store.memo(name, _LAST_DOWNLOAD) == [identity, len(stored)]
         if download and (pending or not is_repeat):
             if not is_first:
                 require_this_chapter(handed_in, chooser, download, name)
+            if not stored:  # Workers are slow to start, and are sure to be needed.
+                model_check()
             new = _new_attempts(store, handed_in, download.name, stored)
             pending = _ungraded(store, name, edition, stored + new)
-        # One spare thread keeps every core busy while another waits for its process.
-        pool = stack.enter_context(ThreadPoolExecutor(cores() + 1))
-        # On Ctrl-C this closes first, which ends the work that the pool waits for.
-        examiner = Examiner(chapter, limits=limits, confined=not trusted, shortcut=shortcut)
         if pending:
-            require_model_passes(stack.enter_context(examiner))
+            model_check().result()
 
         changes = edition.changes_since(editions[-1]) if editions else []
         with store.transaction():

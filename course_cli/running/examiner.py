@@ -7,7 +7,7 @@ from typing import Any, Self
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Chapter, Exercise, Role
 from course_cli.errors import Unreadable
-from course_cli.running.answers import WorkFinder
+from course_cli.running.answers import Work, WorkFinder
 from course_cli.running.judging import Examination, Judge
 from course_cli.running.order import RunningOrder, lesson_step
 from course_cli.running.protocol import Limits, Result
@@ -59,6 +59,9 @@ class Examiner:
         work = self._finder.find(notebook)
         if not work.recognised:
             raise Unreadable(f"{name} holds none of the exercises of {self.chapter.name}.")
+        return self.examine_work(work, files)
+
+    def examine_work(self, work: Work, files: Mapping[str, bytes] | None = None) -> Examination:
         run = partial(self._runner.run, files=files)
         judge = Judge(self.chapter, work, RunningOrder(self.chapter, work, self._shortcut), run)
         return judge.examine(self._checks, self._visible)

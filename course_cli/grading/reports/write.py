@@ -68,20 +68,17 @@ def _write_feedback(cohort: Cohort, rows: list[Row]) -> None:
         templates().get_template("feedback.html"),
         partial(piece_html, store=store, for_marker=False),
     )
-    stale = {}
+    versions, stale = digest(software(), cohort.edition.key, store.secret), {}
     for row in filter(lambda row: row.history, rows):
         path = store.folder / cohort.name / "feedback" / f"{row.file_name}.html"
-        facts = (
-            row.name,
-            row.status,
-            bool(row.history and row.history.later),
-            row.score,
-            row.late,
-            row.adjustment,
-            row.result,
+        label = row.sender.label
+        entries = (
+            cohort.attempts[label][-1].received,
+            [d.when for d in cohort.decisions.history[label]],
         )
-        parts = [(s.points, s.mark) for s in row.scores.values()]
-        makings[path.name] = digest(software(), cohort.edition.key, repr((facts, parts)))
+        makings[path.name] = digest(
+            versions, repr((label, row.name, entries, row.status, row.score))
+        )
         if written.get(path.name) != makings[path.name] or not path.exists():
             stale[path] = row
     # If we are killed, a page is in no known state until the next run has written it.

@@ -5,6 +5,7 @@ import getpass
 import hmac
 import secrets
 import signal
+import sys
 import threading
 import webbrowser
 from contextlib import suppress
@@ -245,6 +246,7 @@ def serve(into: Path, chapter: str | None, port: int, browser: bool) -> None:
         name = pick_chapter(store.chapters(), chapter) if chapter else _first_to_open(desk)
         desk.cohort(name).refresh().rows()
         writer = threading.Thread(target=_keep_files_written, args=(into, desk.unwritten, stop))
+        sys.setswitchinterval(0.0005)  # So that the writer never keeps a request waiting for long.
         writer.start()
         try:
             asyncio.run(_serve(desk, name, port, browser))

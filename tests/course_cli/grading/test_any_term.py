@@ -176,6 +176,7 @@ def test_any_term(monkeypatch):
                 if key not in started:
                     started[key] = running.enter_context(Examiner(chapter, **options))
                 self.chapter, self.examine = chapter, started[key].examine
+                self.examine_work = started[key].examine_work
 
         monkeypatch.setattr(grade, "Examiner", Kept)
         options = settings(max_examples=12, stateful_step_count=14, phases=[Phase.generate])

@@ -4,7 +4,15 @@ const COMMENT_KEYS = "qwerty";
 function openQuestion(question, first) {
   const students = answering(question);
   const panel = { answer: h("div", { id: "answer", tabIndex: 0 }), rubric: h("div", {}), reuse: h("div", {}), total: h("strong", { id: "total" }) };
-  const chooser = h("select", { "aria-label": "Answer", onchange: act(() => open(students[chooser.selectedIndex])) }, students.map(() => h("option", {})));
+  // The full list is drawn only while it is in use, which keeps a large class quick.
+  const option = (other) => h("option", { value: other.id, selected: other === student }, `${other.waiting[question.id] ? "○" : "✓"} ${students.indexOf(other) + 1} of ${students.length}: ${nameOf(other)}`);
+  const listAll = () => chooser.length < students.length && chooser.replaceChildren(...students.map(option));
+  const chooser = h("select", {
+    "aria-label": "Answer",
+    onfocus: listAll,
+    onpointerdown: listAll,
+    onchange: () => act(open)(students.find(({ id }) => id === chooser.value)),
+  });
   const points = pointsBox("Points", null, { id: "points", onkeydown: finishOnEnter });
   const comment = h("textarea", { id: "comment", rows: 2, "aria-label": "Comment", placeholder: "A comment for the student", onkeydown: finishOnEnter });
   let student, answer, drafted;
@@ -51,6 +59,7 @@ function openQuestion(question, first) {
     else student.waiting[question.id] = answer.points === null;
     if (!sent || wasReplaced || points.value === sent.points) points.value = answer.typed ?? "";
     if (!sent || wasReplaced || comment.value === sent.comment) comment.value = answer.comment;
+    if (!sent) chooser.blur();
     drawMark();
     if (!sent || wasReplaced) drawAnswer();
     if (wasReplaced) await interrupt("This student's answer has just been replaced by a new upload. Your mark stays with the old one.", "Read the new one");
@@ -66,11 +75,7 @@ function openQuestion(question, first) {
     panel.reuse.replaceChildren(...question.comments.map(reuse));
     panel.total.textContent = answer.points === null ? "Not marked" : `${show(answer.points)} of ${show(question.points)}${answer.who ? `, by ${answer.who}` : ""}`;
     panel.total.className = answer.points > question.points ? "alarm" : "";
-    students.forEach((other, i) => {
-      const text = `${other.waiting[question.id] ? "○" : "✓"} ${i + 1} of ${students.length}: ${nameOf(other)}`;
-      if (chooser.options[i].text !== text) chooser.options[i].text = text;
-    });
-    chooser.selectedIndex = students.indexOf(student);
+    if (document.activeElement !== chooser) chooser.replaceChildren(option(student));
     arrive({ question, onKey, hasUnsaved, save }, "question", question.id, student.id);
   }
 
@@ -83,7 +88,6 @@ function openQuestion(question, first) {
         h("div", { html: answer.html }),
         answer.elsewhere && h("details", { open: true }, h("summary", { class: answer.html ? "quiet" : "alarm" }, heading), h("div", { html: answer.elsewhere }))));
     panel.answer.scrollTop = 0;
-    chooser.blur();
     if (!question.lines.length) points.focus(), points.select();
   }
 
