@@ -52,7 +52,7 @@ def _digest_of_files(paths: Iterable[Path]) -> str:
 def software() -> str:
     """Identify the library, the grader, Python, and the version of every installed package."""
     root = Path(__file__).parents[2]
-    packages = sorted({found.name for place in sys.path for found in Path(place).glob("*-info")})
+    packages = sorted({found.name for place in sys.path for found in Path(place).glob("*.*-info")})
     ours = _digest_of_files([root / "course_utils", root / "course_cli"])
     return digest(ours, sys.version, *packages)
 

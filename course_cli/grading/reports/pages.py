@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from course_cli.chapter.model import Chapter, Exercise, Role
+from course_cli.chapter.model import Cell, Chapter, Exercise, Role
 from course_cli.chapter.released import attachments
 from course_cli.errors import Damaged
 from course_cli.grading.reports.markup import picture, render, render_ours
@@ -18,6 +18,8 @@ from course_cli.grading.store import Store
 from course_cli.running.protocol import MEGABYTE
 
 _LARGEST_ENCLOSURE_MB = 10
+_MOST_CELLS_OF_A_QUESTION = 4
+_HEADING = re.compile(r"^#+ (.*?)( \(\d.*\))?$", re.M)
 
 
 def points_text(points: float) -> str:
@@ -49,15 +51,31 @@ class Statement:
     html: Markup
 
 
+def _asking(chapter: Chapter, exercise: Exercise) -> list[Cell]:
+    """Return the text above an exercise, back to a heading or to the exercise before."""
+    if exercise.cell.role is Role.TASK:
+        return [exercise.cell]
+    cells: list[Cell] = []
+    for cell in reversed(chapter.cells[: exercise.cell.slot]):
+        # Only a hand-marked cell can share its question with the code that it comments on.
+        if cell.role not in (Role.TEXT, Role.LESSON) and (cells or not exercise.by_hand):
+            break
+        if cell.role is Role.TEXT:
+            cells.insert(0, cell)
+            if _HEADING.search(cell.given) or len(cells) == _MOST_CELLS_OF_A_QUESTION:
+                break
+    return cells
+
+
 def statement(chapter: Chapter, exercise: Exercise) -> Statement:
     """Return an exercise's title, and what it asks, without the hints."""
-    is_task = exercise.cell.role is Role.TASK
-    cell = exercise.cell if is_task else chapter.cells[max(exercise.cell.slot - 1, 0)]
-    text = cell.given if is_task or cell.role is Role.TEXT else ""
+    cells = _asking(chapter, exercise)
+    text = "\n\n".join(cell.given for cell in cells)
     title, text = exercise.id, re.sub(r"<details>.*?</details>", "", text, flags=re.S)
-    if headings := list(re.finditer(r"^#+ (.*?)( \(\d.*\))?$", text, re.M)):
+    if headings := list(_HEADING.finditer(text)):
         title, text = headings[-1][1], text[headings[-1].end() :]
-    pictures = attachments(chapter.release.cells[cell.slot]) if text else {}
+    pasted = (attachments(chapter.release.cells[cell.slot]) for cell in cells)
+    pictures = {name: picture for found in pasted for name, picture in found.items()}
     return Statement(title, text.strip(), render(text.strip(), pictures))
 
 

@@ -45,6 +45,7 @@ class _Desk:
     def __init__(self, store: Store) -> None:
         self.store, self.token = store, secrets.token_urlsafe(24)
         self.cohorts: dict[str, Cohort] = {}
+        self.marked: set[str] = set()
         self.unwritten: set[str] = set()  # The chapters whose files lag behind the store.
         self._labels: dict[tuple[str, str], str] = {}
         self.who = "the instructor"
@@ -174,6 +175,7 @@ class _Decide(_Handler):
             else:
                 decision = Decision(label, change.about, change.value, desk.who, now())
                 reply = {"seen": desk.store.add(name, decision)}
+        desk.marked.add(name)
         desk.unwritten.add(name)
         self.send(reply)
 
@@ -253,5 +255,5 @@ def serve(into: Path, chapter: str | None, port: int, browser: bool) -> None:
         finally:
             stop.set()
             writer.join()
-        for name, cohort in sorted(desk.cohorts.items()):
-            summarise(name, write_reports(cohort), into)
+        for each in sorted(desk.marked | {name}):
+            summarise(each, write_reports(desk.cohort(each)), into)

@@ -1,8 +1,10 @@
 from faults import FAULTS, Fault, answer, hand_in, inside, rewrite
-from helpers import ROOT, UNCONFINED
+from helpers import ROOT, UNCONFINED, written_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course_cli.chapter.model import load_chapter
 from course_cli.grading.grade import grade
+from course_cli.grading.reports.pages import statement
 
 HTML = "<script>alert(1)</script> <img src=x onerror=alert(1)> $\\text{<script>}\\href{javascript:x}{y}$"
 LEAKY = """
@@ -61,3 +63,11 @@ def test_explanations_and_the_class_report(tmp_path):
         "The check in the notebook: 0 of 1" in pages["f"]
         and "kept for grading: 2 of 2" in pages["f"]
     )
+
+
+def test_a_question_may_span_cells(classroom):
+    texts = ["Earlier.", "## Trends\n\nDraw this.", None, "What do you see?"]
+    cells = [new_markdown_cell(text) if text else new_code_cell("x = 1") for text in texts]
+    chapter = classroom.write("hw", [*cells, written_cell("trend", "KEY", 1)])
+    asked = statement(chapter, chapter.exercises[0])
+    assert (asked.title, asked.text) == ("Trends", "Draw this.\n\nWhat do you see?")
