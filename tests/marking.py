@@ -114,5 +114,9 @@ class Review:
     def post_mark(self, label, exercise, points):
         """Send what the page sends, for tests that are about something else than the page."""
         answer = self.answer(label, exercise)
-        terms = {"out_of": answer["question"]["points"], "auto": answer["auto"]}
+        terms = {
+            "out_of": answer["question"]["points"],
+            "auto": answer["auto"],
+            "saw": answer["saw"],
+        }
         self.post(answer, {"type": "Mark", "points": points} | terms)

@@ -41,7 +41,7 @@ def pictures_in(bundle: Any) -> Iterator[str]:
         if isinstance(bundle, dict) and (data := bundle.get(f"image/{kind}")):
             text = "".join(map(str, data)) if isinstance(data, list) else str(data)
             if text.lstrip().startswith("<"):  # Outputs hold SVG as it is.
-                text = base64.b64encode(text.encode()).decode()
+                text = base64.b64encode(text.encode(errors="replace")).decode()
             yield f"data:image/{kind};base64,{''.join(text.split())}"
             return
 

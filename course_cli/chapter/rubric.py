@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 _HEADING = re.compile(r"^[#*_ ]*Rubric\b[.:*_ ]*", re.M | re.I)
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) +(.*)")
-_ADVICE = re.compile(r"\s+(?:[-*+] +)?If missing: *(.*)", re.I)
-_WEIGHT = re.compile(r"\((\d+(?:\.\d+)?) (?:points?|marks?|pts?)\)", re.I)
+_ADVICE = re.compile(r"(?:[-*+] +)?If missing: *(.*)", re.I)
+_POINTS = r"([-−–+]?) ?(\d*[.,]?\d+) ?(?:points?|marks?|pts?)\b\.?"
+_WEIGHT = re.compile(rf"[(\[]{_POINTS}[)\]]|^\**{_POINTS}\**:\**", re.I)
 _MARKER = re.compile(r"^\W*(BEGIN|END) (MARK SCHEME|SOLUTION).*\n?", re.M)
 
 
@@ -28,6 +29,30 @@ def _uncommented(code: str) -> str:
     return "\n".join(re.findall(r"^\s*# ?(.*)", code, re.M))
 
 
+def _text_and_advice(lines: list[str]) -> tuple[str, str]:
+    """Only the "If missing:" line and its own continuation are for the student."""
+    text, advice, depth = [lines[0]], [], None
+    for line in lines[1:]:
+        words, indent = line.strip(), len(line) - len(line.lstrip())
+        if found := _ADVICE.fullmatch(words):
+            advice.append(found[1])
+            depth = indent
+        elif depth is not None and words and indent > depth and not _ITEM.fullmatch(words):
+            advice.append(words)
+        else:
+            text.append(f"\n{words}" if _ITEM.fullmatch(words) else f" {words}")
+            depth = None
+    return "".join(text).strip(), " ".join(advice)
+
+
+def _weight(text: str) -> float:
+    found = _WEIGHT.search(text)
+    if not found:
+        return 1
+    sign, size = found.group(1, 2) if found[2] else found.group(3, 4)
+    return float(size.replace(",", ".")) * (1 if sign in ("", "+") else -1)
+
+
 def read_rubric(source: str, points: float, is_code: bool) -> Rubric:
     """The lines share the points: equally, or in proportion to a "(2 points)" in them."""
     source = _MARKER.sub("", source)
@@ -41,21 +66,18 @@ def read_rubric(source: str, points: float, is_code: bool) -> Rubric:
     for line in text[heading.end() :].splitlines():
         if item := _ITEM.fullmatch(line):
             items.append([item[1]])
-        elif in_item and (advice := _ADVICE.fullmatch(line)):
-            items[-1].append(advice[1])
-        elif in_item and line[:1].isspace():
-            items[-1][-1] += f" {line.strip()}"
+        elif in_item and not line[:1].strip():
+            items[-1].append(line)
         elif line.strip():
             remarks.append(line)
         in_item = bool(item) or (in_item and not line[:1].strip())
-    if not items:
+    parts = [_text_and_advice(item) for item in items]
+    weights = [_weight(said) for said, _ in parts]
+    if sum(weights) <= 0 or min(weights) < 0:  # Ticks only add, so deductions are made by hand.
         return Rubric(source)
-    weights = [float(found[1]) if (found := _WEIGHT.search(i[0])) else 1 for i in items]
     lines = (
-        RubricLine(
-            _WEIGHT.sub("", said).strip(), " ".join(advice), points * weight / (sum(weights) or 1)
-        )
-        for (said, *advice), weight in zip(items, weights, strict=True)
+        RubricLine(_WEIGHT.sub("", said, 1).strip(), advice, points * weight / sum(weights))
+        for (said, advice), weight in zip(parts, weights, strict=True)
     )
     model = text[: heading.start()].removeprefix("**Model answer.**")
     return Rubric(source if is_code else model, tuple(lines), "\n".join(remarks))

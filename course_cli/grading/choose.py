@@ -121,6 +121,11 @@ class Chooser:
             chosen.doubts.append(f"the only work is in Jupyter's backup, {best.file.path}")
         elif len(notebooks) > 1 or best.file.path.as_posix() != f"{self._chapter.name}.ipynb":
             chosen.notes.append(f"graded {best.file.path}")
+        unread = [f for f in files if not (_is_hidden(f) or _is_document(f) or f in notebooks)]
+        if names := ", ".join(
+            [f.path.name for f in unread if f.path.name not in chosen.modules][:5]
+        ):
+            chosen.notes.append(f"kept, but not read: {names}")
         if problems and best.answered < len(self._chapter.exercises):
             chosen.doubts.append(f"more work may be in another file: {problems[0]}")
         return chosen
@@ -156,9 +161,12 @@ class Chooser:
         return max(leads, key=lambda name: leads[name])
 
 
+def _is_hidden(file: File) -> bool:
+    return any(part.startswith(".") for part in file.path.parts)
+
+
 def _is_document(file: File) -> bool:
-    is_hidden = any(part.startswith(".") for part in file.path.parts)
-    return not is_hidden and file.path.suffix.lower() not in _CODE_AND_DATA
+    return not _is_hidden(file) and file.path.suffix.lower() not in _CODE_AND_DATA
 
 
 def _modules(files: list[File], notebook: File) -> dict[str, bytes]:

@@ -4,8 +4,11 @@ import ast
 import base64
 import mimetypes
 import re
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+
+import nh3
 
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Chapter, Exercise, Role
@@ -16,7 +19,7 @@ from course_cli.grading.results import Answer, Piece, Question, Result, digest
 from course_cli.running import protocol
 from course_cli.running.answers import OwnCell
 from course_cli.running.judging import Examination
-from course_cli.running.written import SHORTEST_PROSE, Passage, remarks, written_answers
+from course_cli.running.written import Passage, remarks, written_answers
 
 _MOST_FILES = 20
 _PICTURES = {"image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml"}
@@ -45,14 +48,22 @@ def _identity(piece: Piece) -> list[str]:
     return [piece.text, piece.file, *piece.pictures.values()]
 
 
-def _is_substantial(piece: Piece) -> bool:
-    is_prose = len(piece.text.encode()) >= SHORTEST_PROSE
-    return not piece.is_code and bool(is_prose or piece.pictures or piece.file)
-
-
 def _printed(results: Sequence[protocol.Result]) -> str:
     failures = ("" if r.finished else f"{r.stopped or r.message}\n" for r in results)
     return "".join(r.output + failure for r, failure in zip(results, failures, strict=True))
+
+
+def _saved_outputs(outputs: Sequence[Mapping[str, str]], ran_well: bool) -> str:
+    """Return tables, maths and Markdown, and also plain text if our run failed to make it."""
+    parts = []
+    for output in outputs:
+        if rich := output.get("text/markdown") or output.get("text/latex"):
+            parts.append(rich)
+        elif "text/html" in output:
+            parts.append(" ".join(nh3.clean(output["text/html"]).split()))
+        elif not ran_well:
+            parts.append(textwrap.indent(output.get("text/plain", ""), "    "))
+    return "\n\n".join(parts).strip("\n")[: 4 * protocol.LONGEST_OUTPUT]
 
 
 class _Exhibits:
@@ -76,7 +87,7 @@ class _Exhibits:
 
     def _file(self, file: File) -> Piece:
         kind, suffix = mimetypes.guess_type(file.path.name)[0], file.path.suffix.lower()[:10]
-        piece = Piece(place="another file")
+        piece = Piece(place="a file that came with the notebook")
         try:
             content = file.read()
         except Unreadable:
@@ -113,6 +124,8 @@ class _Exhibits:
             self._kept(figures if len(figures) >= len(own.pictures) else figures | own.pictures),
         )
         piece.output = _printed(ran)
+        if is_code:
+            piece.saved = _saved_outputs(own.saved_outputs, all(result.finished for result in ran))
         for path, file in self._files.items():
             name = path.rpartition("/")[2]
             if file.pictures and re.search(rf"""[(/"']{re.escape(name)}""", piece.text):
@@ -131,6 +144,15 @@ class _Exhibits:
         answer.attempted = bool(answer.pieces)
         shown = {picture for piece in answer.pieces for picture in piece.pictures.values()}
         files = [f for f in self._files.values() if not shown.intersection(f.pictures.values())]
+        if exercise.cell.is_code:
+            theirs = "\n".join(own.source for own in self._found.work.cells)
+            imported = re.findall(r"^\s*(?:from|import)\s+(\w+)", theirs, re.M)
+            files += [
+                Piece(code.decode(errors="replace"), True, "a module")
+                for name, code in sorted(self._chosen.modules.items())
+                # One that serves their other answers is not the answer to a blank.
+                if answer.pieces or name.removesuffix(".py") not in imported
+            ]
         for work in self._chosen.other_work:
             other = written_answers(self._chapter, work)[exercise.id]
             answer.elsewhere += [
@@ -138,13 +160,11 @@ class _Exhibits:
             ]
         answer.elsewhere += files
         if exercise.cell.role is Role.TASK:
-            answer.subject = digest(self.whole, *(x for file in files for x in _identity(file)))
+            # A name at the top is a task's material too, but is no sign of work on the exercises.
+            answer.attempted &= all(e.cell.role is Role.TASK for e in self._chapter.exercises)
+            answer.subject = self.whole
             return answer
-        read = answer.pieces or answer.elsewhere
-        if answer.pieces and not any(piece.is_code or _is_substantial(piece) for piece in read):
-            # "See below" stands for what is below.
-            read = read + [piece for piece in answer.elsewhere if _is_substantial(piece)]
-        parts = [part for piece in read for part in _identity(piece)]
+        parts = [part for piece in answer.pieces or answer.elsewhere for part in _identity(piece)]
         answer.subject = digest(*parts) if parts else self.whole
         if exercise.cell.is_code:
             answer.subject = digest("code", answer.subject)

@@ -162,7 +162,9 @@ class _Student:
             if is_reviewed and was_seen and not (mark and mark.gives_points):
                 mark = Mark(exercise.points, 0, comment=mark.comment if mark else "")
             if mark:
-                self._decide(marks.mark_on(exercise.id, result.answers[exercise.id].subject), mark)
+                answer = result.answers[exercise.id]
+                mark.saw = list(answer.beside)  # Formgrader showed all of their cells.
+                self._decide(marks.mark_on(exercise.id, answer.subject), mark)
             for cell in (exercise.cell, *exercise.checks):
                 in_range &= 0 <= (self._cells.get(cell.id, {}).get("score") or 0) <= cell.points
         if in_range and (is_reviewed or not self._record["doubts"]):  # The score was final.

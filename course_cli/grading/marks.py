@@ -20,6 +20,7 @@ class Mark(Struct, tag=True):
     lines: list[tuple[Words, bool]] = []  # The rubric as they saw it, and what they ticked.
     comment: Words = ""
     auto: Points | None = None  # What the checks gave at the time.
+    saw: list[Words] = []  # The digests of the prose, pictures and files beside the answer.
 
     @property
     def gives_points(self) -> bool:

@@ -22,6 +22,7 @@ class Piece(Struct, omit_defaults=True):
     pictures: dict[str, str] = {}  # By the name that the text uses, the stored data address.
     output: str = ""
     file: str = ""  # A stored file that can't be shown, such as a PDF, with its suffix in ``text``.
+    saved: str = ""  # Markdown of the outputs in their notebook that our run can't show.
 
 
 class Answer(Struct, omit_defaults=True):
@@ -29,6 +30,12 @@ class Answer(Struct, omit_defaults=True):
     pieces: list[Piece] = []
     elsewhere: list[Piece] = []  # Other work of the student's, which may be the answer.
     attempted: bool = False  # A stub is not, even with a comment or a line added.
+
+    @property
+    def beside(self) -> dict[str, Piece]:
+        """The prose, pictures and files elsewhere, by their digests."""
+        pieces = (piece for piece in self.elsewhere if not piece.is_code)
+        return {digest(p.text, p.file, *p.pictures.values()): p for p in pieces}
 
     @property
     def text(self) -> str:

@@ -136,6 +136,16 @@ def _questions_of_a_mark(score: Score) -> list[Question]:
     return [Question(text, digest(text, score.about), exercise.id) for text in texts]
 
 
+def _unread_additions(score: Score) -> list[Question]:
+    """The answer is as it was marked, but "see my PDF" may now come with another PDF."""
+    if score.mark is None or not score.mark.gives_points or score.points is None:
+        return []
+    unread = {key: p for key, p in score.answer.beside.items() if key not in score.mark.saw}
+    text = f"since {score.exercise.id} was marked, they have added words or files elsewhere"
+    key = digest(text, *unread)
+    return [Question(text, key, score.exercise.id)] if unread else []
+
+
 def _second_opinions(row: Row, decided: Mapping[str, Decision]) -> list[Question]:
     questions = []
     scores = {score.about: score for score in row.scores.values()}
@@ -179,7 +189,7 @@ def standing(
             text = f"an earlier upload is not graded yet: {fault}"
             questions.append(Question(text, digest(text, counted.contents)))
     for score in row.scores.values():
-        questions += _questions_of_a_mark(score)
+        questions += _questions_of_a_mark(score) + _unread_additions(score)
     questions += _second_opinions(row, decided)
     if row.score > row.max_score:
         text = f"the total, {row.score:g}, is above the maximum of {row.max_score:g}"

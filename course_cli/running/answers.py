@@ -28,6 +28,7 @@ class OwnCell:
     code: Code | None = None
     own: tuple[int, ...] = ()  # Which of the statements are the student's.
     pictures: dict[str, str] = field(default_factory=dict)  # Pasted in, or saved as its output.
+    saved_outputs: list[dict[str, str]] = field(default_factory=list)
     inherited: bool = False  # Code of an earlier release, which the student's own relies on.
 
     @property
@@ -65,11 +66,21 @@ class _Submitted:
     saved: Any  # The cell as it is in the file.
 
 
-def _saved_pictures(cell: Any) -> dict[str, str]:
+def _saved_outputs(cell: Any) -> list[dict[str, str]]:
+    """Return the forms of each output, by media type, whatever shape the file is in."""
     outputs = cell.get("outputs") if isinstance(cell.get("outputs"), list) else []
-    bundles = (output.get("data") for output in outputs if isinstance(output, dict))
-    found = (picture for bundle in bundles for picture in pictures_in(bundle))
-    return {f"output {number}": picture for number, picture in enumerate(found, 1)}
+    bundles = (
+        o.get("data") or {"text/plain": o.get("text")} for o in outputs if isinstance(o, dict)
+    )
+    return [
+        {
+            kind: "".join(map(str, data))
+            for kind, data in bundle.items()
+            if isinstance(data, str | list)
+        }
+        for bundle in bundles
+        if isinstance(bundle, dict)
+    ]
 
 
 def _ends_mid_function(code: Code) -> bool:
@@ -140,7 +151,9 @@ class WorkFinder:
             own.code = parse(cell.source)
             own.own = self._own_statements(own.code, origin)
             if not (origin and origin.role in (Role.LESSON, Role.CHECK)):
-                own.pictures |= _saved_pictures(cell.saved)
+                own.saved_outputs = _saved_outputs(cell.saved)
+                found = (picture for output in own.saved_outputs for picture in pictures_in(output))
+                own.pictures |= {f"output {n}": picture for n, picture in enumerate(found, 1)}
         return own
 
     def _vouched_for(self, notebook: Any, cells: list[_Submitted]) -> list[Any]:

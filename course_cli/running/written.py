@@ -15,7 +15,7 @@ from course_cli.chapter.released import PLACEHOLDER, line_print
 from course_cli.running.answers import OwnCell, Work
 
 # Amid the code of an autograded answer, fewer bytes than this are a remark on that code.
-SHORTEST_PROSE = 60
+_SHORTEST_PROSE = 60
 _HEADER_FIELD = re.compile(r"(NAME|COLLABORATORS)\s*=")  # From nbgrader's header.
 
 
@@ -87,7 +87,7 @@ class _Reader:
         run = 0
         for number, text in theirs.items():
             run = run * (number - 1 in theirs) + len(text.encode())
-            if run >= SHORTEST_PROSE or number > last_of_code:
+            if run >= _SHORTEST_PROSE or number > last_of_code:
                 return True
         return False
 

@@ -13,7 +13,7 @@ from course_cli.grading.cohort import Cohort
 from course_cli.grading.folder import open_folder
 from course_cli.grading.lms import canvas, moodle
 from course_cli.grading.lms.sheets import read_sheet
-from course_cli.grading.lms.table import Sheet, title_words
+from course_cli.grading.lms.table import Sheet, number, title_words
 from course_cli.grading.people import Directory
 from course_cli.grading.reports.spreadsheet import as_text, csv_text, spreadsheet
 from course_cli.grading.reports.totals import Student, students, totals_table
@@ -80,6 +80,8 @@ def _fill(
             why = "can't tell whose work is whose"
         elif sheet.rows[place][column].strip().upper() == "EX":
             why = "excused"
+        elif not owners[place] and number(sheet.rows[place][column]):
+            why = "nothing handed in, but the sheet has a score"
         if why:
             held[why].append(person.name)
         else:

@@ -37,6 +37,7 @@ _APART = re.compile(
     rf"""
     (?P<code>^[ ]*(?P<fence>```+|~~~+)(?s:.*?)(?:^[ ]*(?P=fence)|\Z)
         |(?P<ticks>`+)[^`\n]+(?P=ticks)|\\\$)
+    |(?P<times>(?<=[\d)])\*{{1,2}}(?=\d))
     |(?P<picture>{_PICTURE.pattern})
     |\$\$(?P<display>(?s:.){{1,5000}}?)\$\$
     |\\\\\[(?P<bracketed>(?s:.){{1,5000}}?)\\\\\]
@@ -72,6 +73,8 @@ def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     def hold(match: re.Match[str]) -> str:
         if match["code"]:
             return match[0]
+        if match["times"]:  # Markdown would turn 2*3*4 into 234.
+            return match[0].replace("*", "\\*")
         if match["picture"]:
             pictures[name := f"embedded-{len(pictures)}"] = match[0]
             return name

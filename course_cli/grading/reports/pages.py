@@ -95,9 +95,18 @@ def piece_html(piece: Piece, store: Store, *, for_marker: bool) -> Markup:
         link = '<p><a download="{}" href="data:application/octet-stream;base64,{}">Save {}</a></p>'
         return Markup(link).format(name, base64.b64encode(content).decode(), name)
     if not piece.is_code:
-        return render(piece.text, pictures)
+        typed = '<details class="quiet"><summary>As typed</summary><pre>{}</pre></details>'
+        source = re.sub(r"base64,[\w+/=]{100,}", "base64,…", piece.text)
+        return render(piece.text, pictures) + Markup(typed * (for_marker and bool(source))).format(
+            source
+        )
     parts = [Markup("<pre>{}</pre>").format(piece.text)]
     if for_marker:
         parts += [Markup('<pre class="output">{}</pre>').format(piece.output)] * bool(piece.output)
         parts += map(picture, pictures.values())
+        if piece.saved:
+            parts += [
+                Markup('<p class="place">As saved in their notebook</p>'),
+                render(piece.saved),
+            ]
     return Markup().join(parts)

@@ -17,7 +17,7 @@ from course_cli.grading import marks
 from course_cli.grading.cohort import Cohort
 from course_cli.grading.folder import open_folder
 from course_cli.grading.marks import Decision, Mark
-from course_cli.grading.reports.pages import points_text
+from course_cli.grading.reports.pages import points_text, statement
 from course_cli.grading.reports.summary import summarise
 from course_cli.grading.reports.write import write_reports
 from course_cli.grading.review.packets import folder_mark
@@ -47,6 +47,7 @@ class _Fate(StrEnum):
     TAKEN = "taken"
     REVISED = "replace their own earlier marks"
     KNOWN = "here already"
+    OLDER = "are older than marks of theirs that are here, which stand"
     DIFFERS = "differ from a mark that stands, and wait for you in `course review`"
     REPLACED = "are for answers that have changed since, which need marking again"
 
@@ -72,6 +73,8 @@ def _merge_one(cohort: Cohort, label: str, marker: str, given: _Given) -> _Fate 
     standing = decisions.latest[label].get(about)
     if given.value is None and not theirs:
         return None
+    if theirs and theirs[-1].when > given.when and theirs[-1].value != given.value:
+        return _Fate.OLDER
     if any(decision.when >= given.when for decision in theirs) or (
         standing and standing.value == given.value and aside not in decisions.latest[label]
     ):
@@ -100,7 +103,8 @@ def _say_averages(cohort: Cohort) -> None:
                 if isinstance(mark, Mark) and (points := worth(mark, exercise)) is not None:
                     given[who].append(points)
         if given:
-            say(f"Each marker's average on {exercise.id}, out of {exercise.points:g}:", "bold")
+            title = statement(cohort.chapter, exercise).title
+            say(f"Each marker's average on “{title}”, out of {exercise.points:g}:", "bold")
         for who, all_points in sorted(given.items()):
             say(f"  {who}: {points_text(mean(all_points))} over {len(all_points)} marked")
 

@@ -99,7 +99,12 @@ class Views:
             else render(rubric.model, pictures),
             "remarks": render_ours(rubric.remarks),
             "lines": [
-                {"text": line.text, "html": render_ours(line.text), "points": line.points}
+                {
+                    "text": line.text,
+                    "html": render_ours(line.text),
+                    "advice": line.advice,
+                    "points": line.points,
+                }
                 for line in (rubric.lines if exercise.by_hand else ())
             ],
         }
@@ -126,6 +131,7 @@ class Views:
             "exercise": exercise.id,
             "html": self._html(answer.pieces, labelled=exercise.cell.role is Role.TASK),
             "elsewhere": self._html(answer.elsewhere, labelled=True),
+            "saw": list(answer.beside),
             "late": row.late,
             "points": score.points,
             "auto": score.auto,
@@ -212,7 +218,10 @@ class Views:
         for decision in self._cohort.decisions.history[row.sender.label]:
             score = row.scores.get(marks.exercise_of(decision.about))
             kind = decision.about.partition(" ")[0]
-            what = {"Choice": "Attempt", "Mark": marks.exercise_of(decision.about)}.get(kind, kind)
+            title = score and statement(self._cohort.chapter, score.exercise).title
+            what = {"Choice": "Attempt", "Mark": title or marks.exercise_of(decision.about)}.get(
+                kind, kind
+            )
             if kind == "Mark" and not (score and decision.about == score.about):
                 what += " (a second opinion)" if "\n" in decision.about else " (another version)"
             entry = self._decision(row, decision.about)

@@ -100,6 +100,8 @@ def test_only_final_scores_reach_a_canvas_sheet(canvas, name, content):
 def test_missing_work_is_zero_only_on_request(canvas):
     rows = fill(canvas, as_csv(CANVAS), missing_as_zero=True)
     assert [row["HW (501)"] for row in rows[1:]] == ["19", "", "12", "0", "4"]
+    by_hand = [row[:5] + ["9"] + row[6:] if row[1] == "4" else row for row in CANVAS]
+    assert fill(canvas, as_csv(by_hand), missing_as_zero=True)[4]["HW (501)"] == "9"
     names = zipfile.ZipFile(canvas.into / "hw/feedback.zip").namelist()
     assert "mullertest_LATE_1_11_feedback.html" in names and not any("unmarked" in n for n in names)
 

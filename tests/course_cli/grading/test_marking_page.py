@@ -52,7 +52,7 @@ def test_a_class_is_marked_by_keys_anonymously(room, browser):
         for keys in (
             ["1", "2", "3"],
             ["2", "c", *"Draw", "Escape"],
-            ["0", "q"],
+            ["0", "r", "1"],
             ["p", "2", ",", "5"],
         ):
             read.append(f"name{tab.text('#answer').strip()[5]}")
@@ -143,7 +143,7 @@ def test_marks_outlast_a_wrong_zip_and_a_rewording(room, browser):
     files = {f"s{i}_{i}_10_hw.ipynb": room.notebook(why=f"View {i}.") for i in (1, 2)}
     room.grade(files)
     with room.review(browser) as review:
-        review.tab().keys("a", "c", *"Good.", "Enter").keys("2", "q", "Enter")
+        review.tab().keys("+", "c", *"Good.", "Enter").keys("2", "r", "1", "Enter")
     before = room.grades(), room.feedback("s1_1")
     theirs = (ROOT / "notebooks/00-start.ipynb").read_bytes()
     with pytest.raises(UserError, match="Nothing was changed"):
@@ -246,9 +246,7 @@ def test_with_no_rubric_there_is_a_box_that_takes_only_numbers(classroom, browse
     assert "gave it 2.5 of 5" in classroom.feedback("doe_1")
 
 
-@pytest.mark.parametrize(
-    ("choice", "points"), [("Keep theirs", "3"), ("Replace it with mine", "1")]
-)
+@pytest.mark.parametrize(("choice", "points"), [("Keep theirs", "3"), ("Make my change", "1")])
 def test_two_tabs_do_not_erase_each_other(room, browser, choice, points):
     hand(room)
     with room.review(browser) as review:
@@ -293,7 +291,7 @@ def test_student_content_stays_inert_and_no_button_runs_it(room, browser):
     with room.review(browser) as review:
         tab = review.tab()
         assert "<script>window.ran = 1</script>" in tab.text("#answer")
-        tab.keys("a").student("<img").page.evaluate(
+        tab.keys("+").student("<img").page.evaluate(
             "document.querySelectorAll('details').forEach(d => d.open = true)"
         )
         for _ in range(tab.page.locator("#student button:text-is('Save')").count()):
@@ -325,3 +323,34 @@ def test_only_the_page_itself_is_answered(room):
         assert status(Origin=review.root) == 200
         listening = psutil.Process(review.process.pid).net_connections()
         assert {c.laddr.ip for c in listening if c.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_comment_from_a_second_tab_keeps_the_first_tabs_points(room, browser):
+    hand(room)
+    with room.review(browser) as review:
+        first, second = review.tab(), review.tab()
+        first.page.keyboard.type("Weak and vague")  # Not in the comment's box.
+        assert first.wait().text("#total") == "Not marked"
+        first.keys("+")
+        second.page.keyboard.type("cGood.\n")
+        assert second.click("Make my change").text("#total").startswith("5 of 5")
+    assert state(room) == ("graded", "10", "0") and "Good." in room.feedback("doe_1")
+
+
+def test_a_new_file_beside_a_marked_answer_is_a_doubt(room, browser):
+    def with_pdf(upload, text):
+        files = {"hw.ipynb": room.notebook(why="See my PDF."), "a.pdf": text}
+        room.grade({f"doe_1_{upload}_{name}": content for name, content in files.items()})
+        return state(room)
+
+    with_pdf(10, "first")
+    with room.review(browser) as review:
+        review.tab().keys("2")
+        assert with_pdf(11, "first") == ("graded", "8", "0")
+        assert with_pdf(12, "second") == ("review", "8", "0")
+        tab = review.tab()
+        with tab.page.expect_download() as saved:
+            tab.page.locator(".doubt").get_by_role("link", name="Save file.pdf").click()
+        assert saved.value.path().read_text() == "second"
+        tab.keys("Enter")
+    assert state(room) == ("graded", "8", "0")

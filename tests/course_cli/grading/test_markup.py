@@ -39,6 +39,7 @@ def test_lines_of_maths_stay_apart(text):
         ("5$ each, or 1500$ in all", "5$ each, or 1500$ in all", 0),
         (r"costs \$5 or \$x", "costs $5 or $x", 0),
         ("$ x $ and $2 n$ and $95% x$", "x and 2n and 95%x", 3),
+        ("2*3*4 and 2**3 + 2**4, **5**", "2*3*4 and 2**3 + 2**4, 5", 0),
         ("$a*b$ and $c*d$", "a*b and c*d", 2),
         ("`$x$` and `<b>`", "$x$ and <b>", 0),
         ("if a <b and c> d, <my answer>", "if a <b and c> d, <my answer>", 0),
@@ -90,3 +91,17 @@ def test_a_rubric_shares_its_points(is_code):
         ("Second.", "", 2),
     ]
     assert rubric.remarks == "Be kind.\nNothing else counts."
+
+
+def test_only_the_students_sentence_of_a_rubric_line_is_for_the_student():
+    text = "Rubric:\n- Idea [0,5 pts]\n  - If missing: No idea.\n  - Accept ONE.\n  Or TWO.\n\n    Or THREE.\n- 1.5 marks: Proof"
+    idea, proof = read_rubric(text, 2, is_code=False).lines
+    assert (idea.advice, idea.points, proof.text, proof.points) == ("No idea.", 0.5, "Proof", 1.5)
+    assert all(word in idea.text for word in ("ONE", "TWO", "THREE"))
+
+
+def test_a_rubric_with_deductions_is_shown_but_not_ticked():
+    rubric = read_rubric(
+        "Rubric:\n- Idea (4 points)\n- Claims a cause (-1 point)", 4, is_code=False
+    )
+    assert not rubric.lines and "Claims a cause" in rubric.model

@@ -19,6 +19,7 @@ from helpers import (
     assert_refused,
     check_cell,
     course,
+    graded_cell,
     write_zip,
 )
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -268,3 +269,15 @@ def test_grades_open_in_excel_is_one_line_and_loses_nothing(room, monkeypatch):
     assert not list(room.into.rglob("*.partial"))
     assert room.command("export").returncode == 0
     assert [row["score"] for row in room.grades().values()] == ["9", "2"]
+
+
+def test_a_name_on_a_blank_handout_is_no_work_even_with_a_task(classroom):
+    task = graded_cell(new_markdown_cell, "style", "Be tidy.", task=True, locked=True, points=2)
+    classroom.chapter = classroom.write("hw", [*HOMEWORK, task])
+    blank = classroom.chapter.with_answers({})
+    blank.cells.insert(0, new_markdown_cell("Name: Test Student"))
+    classroom.grade({"a_1_10_hw.ipynb": classroom.notebook()})
+    assert outcome(classroom.grade({"a_1_11_hw.ipynb": notebook_text(blank)})["a_1"]) == (
+        "review",
+        "5",
+    )

@@ -46,8 +46,8 @@ def test_two_assistants_mark_the_class(room, opened):
     opened("ann").keys("1", "c", *"Thin.", "Enter").page.close()
     ann = opened("ann")
     assert "(1 left)" in ann.text("#tabs") and "in no saved file" in ann.text("#saved")
-    ann.keys("2", "q", "Enter")
-    bo = opened("bo").keys("a", "Enter", "a", "3", "z")
+    ann.keys("2", "r", "1", "Enter")
+    bo = opened("bo").keys("+", "Enter", "+", "3", "z")
     files = [saved(ann, room.folder / "ann.json"), saved(bo, room.folder / "bo.json")]
     said = room.command("review", "hw", "--merge", *files).stdout
     assert "ann: 2 over 2 marked" in said and "bo: 5 over 2 marked" in said
@@ -56,14 +56,14 @@ def test_two_assistants_mark_the_class(room, opened):
 
     revised = saved(ann.keys("3"), room.folder / "revised.json")
     assert "1 replace their own" in room.command("review", "--merge", revised).stdout
-    assert "2 here already" in room.command("review", "--merge", files[0]).stdout
+    assert "1 here already; 1 are older" in room.command("review", "--merge", files[0]).stdout
     assert room.grades()[whose(ann)]["why"] == "4"
 
 
 def test_a_differing_mark_waits_for_the_instructor(room, opened, browser):
-    ann = opened("ann").keys("a")
+    ann = opened("ann").keys("+")
     first = whose(ann)
-    second = whose(ann.keys("Enter", "a"))
+    second = whose(ann.keys("Enter", "+"))
     file = saved(ann, room.folder / "ann.json")
     room.grade({f"{second}_11_hw.ipynb": room.notebook(why="A new view.")})
     with room.review(browser) as review:
@@ -99,7 +99,7 @@ def test_a_packet_in_two_tabs_and_on_another_computer(room, opened, browser):
 
 
 def test_a_wrong_file_merges_nothing(room, opened):
-    good = saved(opened("ann").keys("a"), room.folder / "ann.json")
+    good = saved(opened("ann").keys("+"), room.folder / "ann.json")
     marks, bad = json.loads(good.read_text()), room.folder / "bad.json"
     stranger = marks["marks"][0] | {"student": "NOBODY"}
     for content, cause in [

@@ -164,7 +164,7 @@ def test_one_cell_pasted_over_another_leaves_both_waiting(classroom):
         assert "The second." in review.answer("a", "how")["elsewhere"]
 
 
-def test_every_figure_of_a_marked_cell_is_shown(classroom):
+def test_every_figure_and_output_of_a_marked_cell_is_shown(classroom):
     plot = graded_cell(new_code_cell, "plot", "pass", grade=True, solution=True, points=1)
     classroom.chapter = classroom.write("hw", [*HOMEWORK, plot])
     figures = {
@@ -179,11 +179,21 @@ def test_every_figure_of_a_marked_cell_is_shown(classroom):
         ),
     }
     start = "import matplotlib.pyplot as plt\n"
+    rich = json.loads(classroom.notebook(plot="print(open('mine.txt').read())"))
+    table = "<style>td {color: red}</style>\n    <table><tr><td>7</td></tr></table>"
+    forms = [{"text/html": table}, {"text/latex": ["$x^", "2$"]}, {"text/plain": "from my file"}]
+    rich["cells"][-1]["outputs"] = [{"output_type": "display_data", "data": d} for d in forms]
+    classroom.grade({"rich.ipynb": json.dumps(rich)})
     classroom.grade(
         {f"{k}.ipynb": classroom.notebook(plot=start + v) for k, (v, _) in figures.items()}
     )
     with classroom.review() as review:
         shown = {kind: review.answer(kind, "plot")["html"].count("<img") for kind in figures}
+        html = review.answer("rich", "plot")["html"]
+    assert all(
+        part in html for part in ("<td>7</td>", "<msup>", "FileNotFoundError", "from my file")
+    )
+    assert "color" not in html
     assert shown == {kind: count for kind, (_, count) in figures.items()}
 
 

@@ -1,6 +1,10 @@
 // An assistant's page: the answers are in the file, and the marks stay in this browser until saved.
 const packet = JSON.parse(document.getElementById("data").textContent);
-const { folder, marker, overview: { chapter } } = packet;
+const {
+  folder,
+  marker,
+  overview: { chapter },
+} = packet;
 const drawer = JSON.stringify(["course marks", folder, chapter, marker]);
 const keyOf = ({ student, about }) => `${student} ${about}`;
 
@@ -31,7 +35,10 @@ function saveFile() {
 }
 
 async function loadFile({ target }) {
-  const file = await target.files[0].text().then(JSON.parse).catch(() => null);
+  const file = await target.files[0]
+    .text()
+    .then(JSON.parse)
+    .catch(() => null);
   target.value = "";
   if (file?.folder !== folder || file.chapter !== chapter || file.marker !== marker)
     throw new Error(`That is not a file of ${marker}'s marks for ${chapter}.`);
@@ -47,7 +54,8 @@ const backend = {
     const { marks } = kept();
     const overview = structuredClone(packet.overview);
     for (const answer of packet.answers.map((answer) => withItsMark(answer, marks))) {
-      overview.students.find(({ id }) => id === answer.student).waiting[answer.exercise] = answer.points === null;
+      overview.students.find(({ id }) => id === answer.student).waiting[answer.exercise] =
+        answer.points === null;
       const { comments } = overview.questions.find(({ id }) => id === answer.exercise);
       if (answer.comment && !comments.includes(answer.comment)) comments.push(answer.comment);
     }
@@ -69,7 +77,8 @@ const backend = {
     return { seen: when };
   },
   saved: () => "Kept in this browser",
-  finished: "Every answer to this question is marked. Press “Save my marks”, and send the file to the instructor.",
+  finished:
+    "Every answer to this question is marked. Press “Save my marks”, and send the file to the instructor.",
   tools() {
     const picker = h("input", { type: "file", accept: ".json", hidden: true, onchange: act(loadFile) });
     if (kept().unsent) tell("Some marks are in no saved file yet");

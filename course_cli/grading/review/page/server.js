@@ -12,7 +12,9 @@ async function ask(url, body) {
     const options = body ? { method: "POST", body: JSON.stringify(body) } : {};
     reply = await (await fetch(url, { ...options, signal: AbortSignal.timeout(20000) })).json();
   } catch {
-    throw new Error("`course review` does not answer. If it has stopped, start it again and use the new address that it prints.");
+    throw new Error(
+      "`course review` does not answer. If it has stopped, start it again and use the new address that it prints.",
+    );
   }
   if (reply.error) throw new Error(reply.error);
   return reply;
@@ -33,10 +35,20 @@ const backend = {
   finished: "Every answer to this question is marked.",
   tools: ({ chapter, chapters }) => [
     chapters.length > 1 &&
-      h("select", { "aria-label": "Chapter", onchange: act((e) => reopen("chapter", e.target.value)) },
-        chapters.map((name) => h("option", { selected: name === chapter }, name))),
-    h("label", {},
-      h("input", { type: "checkbox", checked: !!query.get("names"), onchange: act((e) => reopen("names", e.target.checked ? "1" : "")) }),
-      " Show names"),
+      h(
+        "select",
+        { "aria-label": "Chapter", onchange: act((e) => reopen("chapter", e.target.value)) },
+        chapters.map((name) => h("option", { selected: name === chapter }, name)),
+      ),
+    h(
+      "label",
+      {},
+      h("input", {
+        type: "checkbox",
+        checked: !!query.get("names"),
+        onchange: act((e) => reopen("names", e.target.checked ? "1" : "")),
+      }),
+      " Show names",
+    ),
   ],
 };
