@@ -161,13 +161,13 @@ def compare_5x2cv(differences: ArrayLike, *, confidence: float = 0.95) -> Compar
     table, variance = _five_by_two(differences)
     first = float(table[0, 0]) if variance else 0.0
     result = _t_comparison(first, math.sqrt(variance), 5, confidence, "5x2cv t")
-    return replace(result, caveat=f"On weak features, {_TOO_BOLD.format('nearly twice')}")
+    return replace(result, caveat=f"For some learners, {_TOO_BOLD.format('twice')}")
 
 
 def f_5x2cv_pvalue(differences: ArrayLike) -> float:
     """Return the p-value of Alpaydin's (1999) 5x2cv F test, which uses all ten differences.
 
-    On weak features it can raise twice the false alarms that it promises. The default of
+    For some learners it can raise twice the false alarms that it promises. The default of
     `compare_learners` raises fewer, and finds more real differences.
 
     Examples

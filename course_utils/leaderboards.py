@@ -81,8 +81,8 @@ class Ranking:
 
 def _exact_friedman(ranks: Floats) -> float | None:
     """Count every way to shuffle each data set's ranks, or return None if there are too many."""
-    k, work = ranks.shape[1], 0
-    if k > 8:
+    (n, k), work = ranks.shape, 0
+    if k > (8 if n == 2 else 6):
         return None
     doubled = np.rint(2 * ranks).astype(int)  # Ties give half ranks.
     orders = np.array(list(itertools.permutations(range(k))))
