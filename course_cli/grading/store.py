@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from course_cli.errors import Damaged, UserError
-from course_cli.files import write_atomically, writing
+from course_cli.files import writing
 from course_cli.grading.results import Result
 
 STORE, BACKUP, CACHE, FILES = "store.db", "store.backup.db", "results.db", "files"
@@ -144,8 +144,13 @@ class Store:
         return (*self._entries.run(entries, chapter), *self._cache.run(results, chapter))
 
     def back_up(self) -> None:
-        with self._entries.explained():
-            write_atomically(self.folder / BACKUP, self._entries.connection.serialize())
+        """The caller holds the folder's lock for writing."""
+        partial = self.folder / f".{BACKUP}.partial"
+        partial.unlink(missing_ok=True)
+        copy = _Database(partial, "Delete it.")
+        with closing(copy.connection), copy.explained():
+            self._entries.connection.backup(copy.connection)
+        partial.replace(self.folder / BACKUP)
 
     def results(self, chapter: str, edition: str) -> dict[str, Result]:
         sql = "SELECT contents, body FROM results WHERE chapter = ? AND edition = ?"
