@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from course_cli.compare.request import Blanks, Case, Direction, Request
+from course_cli.compare.request import Blanks, Case, Decimal, Direction, Request
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.running.protocol import Limits
@@ -85,6 +85,9 @@ def compare(
     case: Annotated[
         Case | None, typer.Option(help="Whether labels that differ in case are different.")
     ] = None,
+    decimal: Annotated[
+        Decimal | None, typer.Option(help="The decimal mark, if a CSV file does not show it.")
+    ] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="PAGE", help="Default: FILE-comparison.html, here.")
@@ -95,7 +98,19 @@ def compare(
 
     compare(
         Request(
-            file, truth, models, by or [], group, metric, positive, better, blanks, case, sheet, out
+            file,
+            truth,
+            models,
+            by or [],
+            group,
+            metric,
+            positive,
+            better,
+            blanks,
+            case,
+            decimal,
+            sheet,
+            out,
         )
     )
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from course_utils import inputs
 from course_utils.labels import Label, check_same_classes, positive_class, scored_class
 from course_utils.named_metrics import NAMED, Metric, MetricLike, as_metric
-from course_utils.paired_rows import OF_ONE_CLASS
+from course_utils.paired_rows import OF_ONE_CLASS, as_column
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def _of_others(metric: Metric, y_true: ArrayLike, predictions: dict[str, Any]) -
     for name, values in predictions.items():
         try:
             column = metric.per_row(truth, values)
-            columns.append(inputs.column(values, "y_pred") if column is None else column)
+            columns.append(as_column(metric, truth, values, "y_pred") if column is None else column)
             inputs.same_length(truth, columns[-1], "y_pred")
             if metric.key == "auc":
                 inputs.numbers(inputs.flat(columns[-1], "y_pred"), "y_pred")

@@ -83,6 +83,21 @@ def label_pair(
     return truth, predicted
 
 
+def classes_of_columns(truth: NDArray[Any], table: Any) -> list[Any]:
+    """Return the class of each column: by its heading if it has one, or else in sorted order."""
+    classes, headings = list(count_labels(truth)), list(getattr(table, "columns", []))
+    by_spelling = {plain_spelling(str(label)): label for label in classes}
+    named = [h if h in classes else by_spelling.get(plain_spelling(str(h)), h) for h in headings]
+    if set(classes) <= set(named) and len(set(named)) == len(named):
+        return named
+    if headings != list(range(len(headings))):
+        raise ValueError(
+            f"The columns {headings[:6]} are not named after the classes {classes[:6]}. Rename "
+            "them, or pass .to_numpy() if they are in that order."
+        )
+    return classes
+
+
 def positive_class(positive: Label | None, truth: NDArray[Any], *predicted: NDArray[Any]) -> Label:
     """Return the class to detect: the one named, or else 1 if the targets have two classes."""
     classes = count_labels(truth)

@@ -44,7 +44,7 @@ class _Study:
 
     def fit(self, learner: Any, train: NDArray[Any], seed: int) -> Any:
         from sklearn.base import clone
-        from sklearn.utils import _safe_indexing as rows_of
+        from sklearn.utils.metaestimators import _safe_split as rows_of
 
         model, options = clone(learner), {}
         for name, value in model.get_params().items():
@@ -53,20 +53,21 @@ class _Study:
         # A search that splits by group in its turn needs to know the groups.
         if self.group is not None and "Group" in type(getattr(model, "cv", None)).__name__:
             options["groups"] = self.group[train]
-        model.fit(rows_of(self.X, train), self.y[train], **options)
+        model.fit(*rows_of(model, self.X, self.y, train), **options)
         return model
 
     def scores(self, splits: list[Split], rng: np.random.Generator) -> Floats:
         """Return one row per split, with the test score of a fresh clone of each learner."""
-        from sklearn.utils import _safe_indexing as rows_of
+        from sklearn.utils.metaestimators import _safe_split as rows_of
 
         found = np.empty((len(splits), len(self.learners)))
         for number, (train, test) in enumerate(splits):
             seed = seed_from(rng)  # One for all learners, so that two identical ones tie exactly.
             for place, learner in enumerate(self.learners):
                 model = self.fit(learner, train, seed)
+                X, y = rows_of(model, self.X, self.y, test, train)
                 try:
-                    score = model_score(model, rows_of(self.X, test), self.y[test], self.metric)
+                    score = model_score(model, X, y, self.metric)
                     if not np.isfinite(score):
                         raise UndefinedMetric(f"{self.metric.name} is {score} on this sample.")
                 except UndefinedMetric as error:
@@ -95,7 +96,7 @@ def _study(
     if metric.key in OF_ONE_CLASS:
         metric = as_metric(metric, positive_class(metric.positive, target))
     group = None if groups is None else inputs.group_numbers(groups, n)
-    return _Study(learners, X, target, group, metric)
+    return _Study(learners, X.tocsr() if hasattr(X, "tocsr") else X, target, group, metric)
 
 
 def kfold_errors(

@@ -140,7 +140,7 @@ def _caveat(field: Entrants, doubted: list[str]) -> str:
     why = "the values have a long tail, and a few rare rows that the test set lacks"
     if field.group is not None:
         why = f"with {field.units:,} clusters, a rare kind of cluster may be missing, and it"
-    return f"Be less sure about {_in_words(doubted)}: {why} could change the order."
+    return f"The verdict on {_in_words(doubted)} is in some doubt: {why} could change the order."
 
 
 def compare_entrants(field: Entrants, confidence: float, rng: Seed) -> ModelComparison:

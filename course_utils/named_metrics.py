@@ -70,7 +70,10 @@ class Metric:
         return f"<metric: {self.name}>"
 
     def __call__(self, y_true: ArrayLike, y_pred: ArrayLike) -> float:
-        return float(self.function(y_true, y_pred, **self.options))
+        value = self.function(y_true, y_pred, **self.options)
+        if np.size(value) != 1:
+            raise ValueError(f"{self.name} must return one number, got {np.size(value)} of them.")
+        return float(np.asarray(value).item())
 
     @property
     def positive(self) -> Label | None:
@@ -176,6 +179,11 @@ def _from_name(name: str) -> Metric:
 def _from_scorer(scorer: Any) -> Metric:
     """A scorer keeps its sign, so that its values are those of ``cross_val_score``."""
     inner = _from_function(scorer._score_func, scorer._kwargs)
+    if inner.takes in ("scores", "probabilities") and scorer._response_method == "predict":
+        raise ValueError(
+            f"This scorer would work out the {inner.name} from hard labels. Give make_scorer "
+            "response_method='predict_proba', or pass the metric itself."
+        )
     if inner.higher_is_better is None:
         asks_for = str(scorer._response_method)
         takes: Takes | None = "probabilities" if "predict_proba" in asks_for else None
@@ -201,6 +209,10 @@ def _from_scorer(scorer: Any) -> Metric:
 def _from_function(function: Callable[..., float], settings: dict[str, Any]) -> Metric:
     if isinstance(function, partial) and not function.args:
         return _from_function(function.func, function.keywords | settings)
+    if settings.get("sample_weight") is not None:
+        raise ValueError(
+            "sample_weight can't follow its rows into a resample or a fold. Leave it out."
+        )
     custom = Metric(partial(function, **settings), name=Metric(function).name)
     if "pos_label" in settings:
         custom = replace(custom, options={"pos_label": settings["pos_label"]})

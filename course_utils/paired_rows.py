@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from course_utils import inputs
 from course_utils.inputs import Floats
-from course_utils.labels import label_pair, positive_class
+from course_utils.labels import classes_of_columns, label_pair, positive_class
 from course_utils.named_metrics import Metric
 from course_utils.scores import scored_rows
 
@@ -71,6 +71,15 @@ def _check_defined(metric: Metric, truth: NDArray[Any], predicted: NDArray[Any])
         raise UndefinedMetric(f"{metric.name} is 0/0 on this sample, because {why}.")
 
 
+def as_column(metric: Metric, truth: NDArray[Any], values: ArrayLike, name: str) -> NDArray[Any]:
+    """Return predictions as an array. Columns that name their classes are put in sorted order."""
+    column = inputs.column(values, name)
+    is_named_table = column.ndim == 2 and truth.ndim == 1 and hasattr(values, "columns")
+    if is_named_table and metric.takes in ("scores", "probabilities") and not metric.key:
+        return column[:, np.argsort(classes_of_columns(truth, values))]
+    return column
+
+
 def paired_rows(
     metric: Metric,
     y_true: ArrayLike,
@@ -86,7 +95,7 @@ def paired_rows(
         truth, predictions = pairs[0][0], [predicted for _, predicted in pairs]
     else:
         truth = inputs.column(y_true, "y_true")
-        predictions = [inputs.column(column, name) for name, column in columns.items()]
+        predictions = [as_column(metric, truth, column, name) for name, column in columns.items()]
         for name, predicted in zip(columns, predictions, strict=True):
             inputs.same_length(truth, predicted, name)
     if metric.key in ("error", "accuracy"):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from course_utils import inputs
 from course_utils.inputs import Floats
-from course_utils.labels import Label, count_labels, scored_class
+from course_utils.labels import Label, classes_of_columns, scored_class
 from course_utils.metrics import UndefinedMetricWarning
 
 # As in scikit-learn, so that one probability of 0 costs 36 instead of infinity.
@@ -69,9 +69,7 @@ def _forecasts(
     else:
         truth, table = inputs.labels(y_true, "y_true"), inputs.numbers(y_pred, "y_pred")
         inputs.same_length(truth, table, "y_pred")
-        classes, headings = list(count_labels(truth)), list(getattr(y_pred, "columns", []))
-        if set(classes) <= set(headings):
-            classes = headings
+        classes = classes_of_columns(truth, y_pred)
         if len(classes) != table.shape[1]:
             raise ValueError(
                 f"y_pred has {table.shape[1]} columns, but y_true has the classes {classes[:6]}. "

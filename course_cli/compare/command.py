@@ -24,7 +24,7 @@ def _report(request: Request) -> Report:
     metric = named_metric(request)
     as_text = [name for name in (request.group, *request.by) if name]
     named = [request.truth] if request.truth else model_names(request.models) or as_text
-    table = read_table(request.file, named, as_text, request.sheet)
+    table = read_table(request.file, named, as_text, request.sheet, request.decimal)
     roles = assign_roles(table, metric, request)
     try:
         predictions = read_predictions(roles, request)

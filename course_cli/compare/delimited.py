@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from course_cli.compare.cells import decimal_mark, folded
+from course_cli.compare.request import Decimal
 from course_cli.compare.table import (
     EMPTY,
     MOST_BYTES,
@@ -25,6 +26,7 @@ from course_cli.compare.wording import rows_named
 from course_cli.errors import UserError
 
 _HEAD_ROWS = 1000
+_EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def row_naming(rows: list[list[str]], named: Sequence[str]) -> int | None:
@@ -77,11 +79,28 @@ def _layout(data: bytes, named: Sequence[str]) -> tuple[str, list[list[str]], in
     return max(layouts, key=lambda layout: layout[0])[1:]
 
 
-def read_delimited(data: bytes, named: Sequence[str], as_text: Sequence[str]) -> Table:
+def _decimal(body: list[list[str]], separator: str, declared: Decimal | None) -> str | None:
+    """Where commas don't part the cells, 1.021 may well be a thousand and twenty-one."""
+    if declared:
+        return "," if declared is Decimal.comma else "."
+    cells = [cell.strip() for row in body for cell in row]
+    mark = decimal_mark(cells)
+    either = next(filter(_EITHER_MARK.fullmatch, cells), None)
+    if mark is None and either and (separator != "," or "," in either):
+        raise UserError(
+            f"The file does not show whether the mark in {either!r} parts thousands or decimals. "
+            "Say which it writes before decimals: --decimal point or --decimal comma."
+        )
+    return mark
+
+
+def read_delimited(
+    data: bytes, named: Sequence[str], as_text: Sequence[str], declared: Decimal | None
+) -> Table:
     separator, rows, place = _layout(data, named)
     header, body = [" ".join(name.split()) for name in rows[place]], rows[place + 1 :]
     refuse_over(MOST_CELLS, max(data.count(b"\n"), data.count(b"\r")) * len(header), "cells")
-    decimal = decimal_mark(cell for row in body for cell in row)
+    decimal = _decimal(body, separator, declared)
     # A column whose cells recur may hold labels such as 007, so pandas must not see numbers in it.
     types = {
         column: object
@@ -111,7 +130,8 @@ def read_delimited(data: bytes, named: Sequence[str], as_text: Sequence[str]) ->
             raise UserError("A quotation mark in the file is never closed. Close it.") from None
         raise UserError(
             f"Row {line[1] if line else place + 2} has more cells than the header's {len(header)}. "
-            f"Name every column, and put quotation marks around text that holds {separator!r}."
+            "Name every column, even R's row names, and put quotation marks around text that "
+            f"holds {separator!r}."
         ) from None
     cells.index += place + 2
     table = Table(with_names(tidied(cells), header), decimal)

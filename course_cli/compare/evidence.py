@@ -8,28 +8,59 @@ from collections import defaultdict
 
 import numpy as np
 
-from course_cli.compare.cells import Column
+from course_cli.compare.cells import Column, folded
 from course_cli.compare.labels import Classes
-from course_cli.compare.wording import listed, quoted
+from course_cli.compare.wording import listed, quoted, rows_named
 from course_cli.errors import UserError
 from course_utils.named_metrics import NAMED, Metric
 
 _ID_NAME = re.compile(r"(.*[\W_])?(id|idx|index|row)|column 1|unnamed: 0", re.IGNORECASE)
+_KEY_NAME = re.compile(r"(.*[\W_])?(q|u|uu)?id|.*[a-z](?-i:Id|ID)", re.IGNORECASE)
+_BEFORE_A_CLASS = re.compile(r"[_.:/ -]+(?:(?:p|pr|prob|proba|class)(?=\d))?", re.IGNORECASE)
+_FEWEST_IDS = 10  # Fewer values name a run or a category, and not the examples.
 
 
 def is_row_id(column: Column) -> bool:
     if not column.is_whole:
         return False
     numbers = column.numbers()
-    counts_up = len(numbers) >= 8 and bool(np.all(np.diff(numbers) == 1))
+    counts_up = (
+        len(numbers) >= 8 and np.isfinite(numbers).all() and bool(np.all(np.diff(numbers) == 1))
+    )
     return counts_up or bool(_ID_NAME.fullmatch(column.name))
+
+
+def repeated_id(columns: list[Column]) -> str:
+    """Say so if an id recurs, since rows of one example are not independent."""
+    for column in columns:
+        if _KEY_NAME.fullmatch(column.name):
+            filled = column.cells[column.cells != ""].dropna()
+            again = filled.duplicated()
+            if again.any() and len(filled) - again.sum() >= _FEWEST_IDS:
+                return (
+                    f"{quoted(column.name)} repeats ({rows_named(filled.index[again])}), so the "
+                    f"rows may not be independent. Delete any copies, or add --group {column.name}."
+                )
+    return ""
+
+
+def refuse_long_form(columns: list[Column], classes: Classes | None) -> None:
+    for column in columns:
+        is_named = folded(column.name) in ("model", "model_name", "system")
+        if not is_named or column.is_numeric or (classes and classes.share_known(column)):
+            continue
+        if len(column.sample.counts) > 1:
+            raise UserError(
+                f"{quoted(column.name)} seems to name a model on each row. Give each model a "
+                "column, as pandas' pivot does. If they have one, name them with --models."
+            )
 
 
 def probability_tables(columns: list[Column], classes: Classes) -> dict[str, list[Column]]:
     """Find the models with a column for each class, such as tree_cat and tree_dog."""
     found: dict[str, dict[int, Column]] = defaultdict(dict)
     for column in columns:
-        for mark in re.finditer(r"[_.:/ -]+", column.name):
+        for mark in re.finditer(_BEFORE_A_CLASS, column.name):
             if (number := classes.number_of(column.name[mark.end() :])) is not None:
                 found[column.name[: mark.start()]][number] = column
     tables = {}
@@ -98,15 +129,17 @@ def why_not_a_model(column: Column, metric: Metric | None, classes: Classes | No
 
 
 def _kind(column: Column, takes: str | None) -> tuple[bool, bool]:
-    # Among ratings, one model may well have a mean of several judges.
-    whole = column.is_whole and (takes is not None or column.is_from_0_to_1)
-    return takes == "probabilities" or column.is_from_0_to_1, whole
+    return takes == "probabilities" or column.is_from_0_to_1, column.is_whole
 
 
 def refuse_odd_ones(columns: list[Column], metric: Metric | None, truth: Column | None) -> None:
     """A count of tokens among scores, or a year among prices, may well not be a model."""
     takes = metric.takes if metric else None
-    if takes == "labels" or len(columns) < 2:
+    if (
+        takes == "labels"
+        or len(columns) < 2
+        or all(c.is_whole and c.is_from_0_to_1 for c in columns)
+    ):
         return
     if takes != "amounts":
         kinds = [_kind(column, takes) for column in columns]

@@ -98,6 +98,19 @@ def _copies(values: dict[str, Rows], truth: Rows | None) -> list[str]:
     ]
 
 
+def _reversed(values: dict[str, Rows], is_positive: Rows) -> list[str]:
+    """Return the models whose numbers are lower for the positive rows, by far more than luck."""
+    if min(is_positive.sum(), (~is_positive).sum()) < 2:
+        return []
+    sides = {name: (v[is_positive], v[~is_positive]) for name, v in values.items()}
+    return [
+        name
+        for name, (ours, others) in sides.items()
+        if others.mean() - ours.mean()
+        > 3 * np.sqrt(ours.var() / len(ours) + others.var() / len(others))
+    ]
+
+
 def _slices(column: Column, request: Request, kept: Rows, notes: list[str]) -> dict[Any, Rows]:
     classes = Classes(column, request.case)
     if len(classes.names) > MOST_SLICES:
@@ -133,6 +146,14 @@ def read_predictions(roles: Roles, request: Request) -> Predictions:
         truth = truth == positive
         if roles.metric.takes == "labels":
             values = {name: column == positive for name, column in values.items()}
+        elif classes and (backwards := _reversed(values, truth)):
+            doubt = (
+                f"In {listed(backwards, 3)}, high numbers go with rows that are not "
+                f"{quoted(classes.names[positive])}."
+            )
+            if len(backwards) == len(values):
+                raise UserError(f"{doubt} Name the class that they stand for, with --positive.")
+            notes.append(f"{doubt} If they are for another class, write 1 minus each.")
     higher = None if roles.metric else request.better == Direction.up
     field = entrants(truth, values, roles.metric, groups, None, higher)
     slices = {k: v for c in roles.slices for k, v in _slices(c, request, kept, notes).items()}

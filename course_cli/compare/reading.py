@@ -10,12 +10,15 @@ from bs4.dammit import UnicodeDammit
 from course_cli.compare.cells import Column, folded, number
 from course_cli.compare.delimited import read_delimited
 from course_cli.compare.json_lines import read_json_lines
+from course_cli.compare.request import Decimal
 from course_cli.compare.table import EMPTY, MOST_BYTES, Table, refuse_over
 from course_cli.compare.wording import rows_named
 from course_cli.compare.workbook import sheet_as_csv
 from course_cli.errors import UserError
 
 _SUMMARIES = {"total", "totals", "grand total", "sum", "average", "avg", "mean", "overall"}
+_SUMMARIES |= {"count", "std", "sd", "stdev", "sem", "var", "min", "max", "median"}
+_QUARTILES = {"25%", "50%", "75%"}  # From pandas' `describe`, which ends with "max".
 
 
 def _utf8(path: Path) -> bytes:
@@ -47,15 +50,16 @@ def _sums_up(column: Column) -> bool:
     return bool(min(abs(last - above.sum()), abs(last - above.mean())) <= rounding)
 
 
-def _without_summary(table: Table) -> Table:
+def _without_summary(table: Table, titles: set[str] = _SUMMARIES) -> Table:
     """Leave out the totals or averages that people put under a table."""
     last = table.cells.iloc[-1]
     filled = [text for cell in last if cell == cell and (text := folded(str(cell)))]
     first = table.columns[next(n for n, c in last.items() if c == c and folded(str(c)))]
-    is_titled = filled[0].rstrip(":") in _SUMMARIES and first.counts[first.coded[0][-1]] == 1
+    is_titled = filled[0].rstrip(":") in titles and first.counts[first.coded[0][-1]] == 1
     if is_titled and len(table.cells) > 2:
         note = f"Row {last.name} is a summary ({filled[0]!r}), so it is left out."
-        return _without_summary(Table(table.cells[:-1], table.decimal, [*table.notes, note]))
+        rest = Table(table.cells[:-1], table.decimal, [*table.notes, note])
+        return _without_summary(rest, _SUMMARIES | _QUARTILES)
     numbered = [c for c in table.columns.values() if np.isfinite(number(c.text_at(-1), c.decimal))]
     if len(numbered) > 1 and all(map(_sums_up, numbered)):
         raise UserError(
@@ -66,7 +70,11 @@ def _without_summary(table: Table) -> Table:
 
 
 def read_table(
-    path: Path, named: Sequence[str], as_text: Sequence[str], sheet: str | None
+    path: Path,
+    named: Sequence[str],
+    as_text: Sequence[str],
+    sheet: str | None,
+    decimal: Decimal | None,
 ) -> Table:
     """`named` columns help to find the header. Those in `as_text` are never read as floats."""
     if not path.is_file():
@@ -77,11 +85,11 @@ def read_table(
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
         data, notes = sheet_as_csv(path, named, sheet)
-        table = read_delimited(data, named, as_text)
+        table = read_delimited(data, named, as_text, decimal)
         table.decimal = table.decimal or "."
         table.notes[:0] = notes
     elif suffix in (".csv", ".tsv", ".tab", ".txt"):
-        table = read_delimited(_utf8(path), named, as_text)
+        table = read_delimited(_utf8(path), named, as_text, decimal)
     elif suffix in (".jsonl", ".ndjson", ".json"):
         table = read_json_lines(_utf8(path))
     else:

@@ -81,7 +81,7 @@ class Report:
             if self.leader in one.shown_worse
         ]
         if upsets:
-            said.append(f"But {self.leader} is shown to be worse than {joined(upsets, 3)}.")
+            said.insert(2, f"But {self.leader} is shown to be worse than {joined(upsets, 3)}.")
         elif self.slices:
             said.append(f"In no slice is {self.leader} shown to be worse than another model.")
         return said
@@ -168,9 +168,10 @@ class Report:
         """Say what each column was taken for."""
         roles, said = self.roles, []
         if roles.truth:
-            kind = "amounts"
             if roles.classes:
                 kind = f"{len(roles.classes.names):,} classes, {listed(roles.classes.names, 10)}"
+            else:
+                kind = f"amounts from {roles.truth.values.min():g} to {roles.truth.values.max():g}"
             said.append(f"The right answers: {roles.truth.name} ({kind}).")
         holds = str(roles.metric.takes) if roles.metric else "a score for each row"
         if self.predictions.positive is not None:

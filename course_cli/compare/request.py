@@ -20,6 +20,11 @@ class Case(StrEnum):
     match = "match"
 
 
+class Decimal(StrEnum):
+    point = "point"
+    comma = "comma"
+
+
 @dataclass(frozen=True)
 class Request:
     """The options of `course compare`. None stands for one that was not given."""
@@ -34,5 +39,6 @@ class Request:
     better: Direction | None
     blanks: Blanks | None
     case: Case | None
+    decimal: Decimal | None
     sheet: str | None
     out: Path | None

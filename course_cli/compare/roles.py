@@ -107,6 +107,12 @@ def assign_roles(table: Table, metric: Metric | None, request: Request) -> Roles
     tables = {}
     if classes and not (metric and metric.takes == "labels"):
         tables = evidence.probability_tables(others, classes)
+    if not request.models:
+        evidence.refuse_long_form(others, classes)
+    if group is None and (repeats := evidence.repeated_id(others)):
+        if not request.models:
+            raise UserError(f"{repeats} If they are independent, name the models with --models.")
+        table.notes.append(repeats)
 
     unused: dict[str, str] = {}
     if named := model_names(request.models):
@@ -139,6 +145,11 @@ def assign_roles(table: Table, metric: Metric | None, request: Request) -> Roles
     models += [
         Model(name + "_*" * (name in table.columns), parts) for name, parts in tables.items()
     ]
+    if not models and classes and metric and evidence.probability_tables(others, classes):
+        raise UserError(
+            f"The columns hold a probability for each class, but {metric.name} takes labels. "
+            "Use --metric log_loss or brier, or add a column of labels for each model."
+        )
     _refuse_count(models, unused)
     # So that ties are listed alike, in whatever order the columns come.
     models.sort(key=lambda model: folded(model.name))

@@ -63,7 +63,9 @@ def with_names(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
     kept = [c for c in cells if header[c] or not _blank(cells[c]).all()]
     names = [header[column] or f"column {column + 1}" for column in kept]
     if twice := [name for name, times in Counter(names).items() if times > 1]:
-        raise UserError(f"Two columns are called {twice[0]!r}. Rename one of them.")
+        raise UserError(
+            f"Two columns are called {twice[0]!r}. Give each a name of its own, in a header."
+        )
     return cells[kept].set_axis(names, axis=1)
 
 

@@ -186,8 +186,10 @@ def test_the_result_says_when_rare_rows_or_clusters_could_change_it():
         return result.caveat
 
     assert caveat(rng.normal(size=150)) == ""
-    assert "B: the values have a long tail" in caveat(rng.lognormal(0, 2, 150))
-    assert "B: with 30 clusters" in caveat(rng.normal(size=150), groups=rng.permutation(150) % 30)
+    assert "B is in some doubt: the values have a long tail" in caveat(rng.lognormal(0, 2, 150))
+    assert "B is in some doubt: with 30 clusters" in caveat(
+        rng.normal(size=150), groups=rng.permutation(150) % 30
+    )
 
 
 def test_a_data_frame_with_strings_dates_and_a_shuffled_index():

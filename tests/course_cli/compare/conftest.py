@@ -56,3 +56,8 @@ def chances():
         m: rng.normal(0.3 + 0.4 * gold, sd).clip(0.01, 0.99) for m, sd in [("a", 0.15), ("b", 0.4)]
     }
     return pd.DataFrame({"gold": gold} | models).round(3)
+
+
+@pytest.fixture
+def chances_of_0(chances):
+    return chances.assign(a=1 - chances.a, b=1 - chances.b).round(3)

@@ -69,7 +69,7 @@ def test_it_says_what_it_took_each_column_for(compare, tickets):
         ("chances", "", sk.brier_score_loss),
         ("chances", "--metric log_loss", sk.log_loss),
         ("chances", "--metric auc", sk.roc_auc_score),
-        ("chances", "--metric auc --positive 0", lambda y, p: sk.roc_auc_score(y == 0, p)),
+        ("chances_of_0", "--metric auc --positive 0", lambda y, p: sk.roc_auc_score(y == 0, p)),
     ],
 )  # fmt: skip
 def test_scores_are_scikit_learns(compare, request, data, options, oracle):
@@ -159,7 +159,7 @@ def test_a_class_that_lies_in_one_cluster_names_no_winner(compare, chances):
 
 def test_copied_rows_are_no_evidence_once_grouped(compare, tickets):
     copied = pd.concat([tickets] * 30)
-    assert compare(copied).stdout.startswith("net is shown to be the best")
+    assert compare(copied.drop(columns="id")).stdout.startswith("net is shown to be the best")
     assert compare(copied, "--truth gold --group id").stdout.startswith("net and forest could")
 
 

@@ -60,11 +60,52 @@ def test_numbers_however_they_are_written(compare, prices, separator, thousands,
     assert numbers(found) == numbers(compare(prices, "--truth gold --metric mae"))
 
 
-def test_a_comma_that_could_be_either_is_refused(compare):
-    result = compare(
-        "gold;a;b\n1,200;1,300;900\n800;700;1,100\n", "--truth gold --metric mae --models a,b"
+@pytest.mark.parametrize(("mark", "decimal"), [(",", "point"), (".", "comma")])
+def test_a_mark_that_could_be_either_needs_a_choice(compare, mark, decimal):
+    text, options = (
+        "gold;a;b\n1_200;1_300;900\n800;700;1_100\n",
+        "--truth gold --metric mae --models a,b",
     )
-    assert_refused(result, "'1,200'", "row 2")
+    assert_refused(compare(text.replace("_", mark), options), f"'1{mark}200'", "--decimal")
+    found = compare(text.replace("_", mark), f"{options} --decimal {decimal}")
+    assert numbers(found) == numbers(compare(text.replace("_", ""), options))
+    assert "amounts from 800 to 1200" in found.stdout
+
+
+def test_the_rows_of_describe_are_not_examples(compare, prices):
+    found = compare(pd.concat([prices, prices.describe()]).to_csv())
+    assert numbers(found) == numbers(compare(prices)) and not found.stderr
+
+
+def test_repeated_ids_need_a_choice(compare, tickets):
+    twice = pd.concat([tickets] * 2)
+    assert_refused(compare(twice), "'id' repeats", "--group id")
+    assert "in 200 clusters" in compare(twice, "--truth gold --group id").stdout
+    assert "'id' repeats" in compare(twice, "--truth gold --models net,tree").stdout
+    assert compare(tickets.assign(run_id=7, valid=tickets.id // 2 + 0.5)).returncode == 0
+
+
+def test_probabilities_of_the_other_class(compare, chances):
+    backwards = chances.assign(a=1 - chances.a, b=1 - chances.b)
+    assert_refused(compare(backwards), "not '1'", "--positive")
+    assert "In 'b', high numbers" in compare(chances.assign(b=backwards.b)).stdout
+    both = {"a_p0": backwards.a, "a_p1": chances.a, "b_p0": backwards.b, "b_p1": chances.b}
+    both = pd.DataFrame({"gold": chances.gold} | both)
+    assert numbers(compare(both, "--truth gold --positive 1")) == numbers(compare(chances))
+    assert "of the 2 models" in compare(both).stdout
+    assert_refused(compare(both, "--truth gold --metric accuracy"), "takes labels")
+
+
+def test_scores_beside_other_numbers(compare, chances):
+    ratings = (chances[["a", "b"]] * 4).round() + 1
+    assert_refused(compare(ratings.assign(seconds=chances.a * 5), "--better higher"), "'seconds'")
+    assert (
+        compare(pd.DataFrame({"a": True, "b": chances.a > 0.8}), "--better higher").returncode == 0
+    )
+
+
+def test_a_row_for_each_model_is_told_to_pivot(compare, tickets):
+    assert_refused(compare(tickets.melt(["id", "region", "gold"], var_name="model")), "pivot")
 
 
 def test_ones_and_zeros_however_they_are_written(compare, chances):
