@@ -15,9 +15,15 @@ os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exe
 
 
 def pytest_collection_modifyitems(items):
-    """Check cells are tagged as allowed to fail, but with the model answers none may."""
+    """A lesson runs once, from solutions/. The students' copy has the same one, byte for byte."""
+    items[:] = [
+        item
+        for item in items
+        if item.path.parent.name != "notebooks" or "nbgrader" in item.cell.metadata
+    ]
     for item in items:
         if item.path.parent.name == "solutions":
+            # Check cells are tagged as allowed to fail, but with the model answers none may.
             item.options["check_exception"] = False
 
 

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its module late, so that the others start fast."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -151,6 +152,7 @@ def grade(
     from course_cli.grading.grade import grade
 
     loaded, limits = load_chapter(course, chapter), Limits(seconds=timeout, memory_mb=memory)
+    gc.freeze()  # Otherwise every collection, and the exit, would go through all of nbgrader.
     grade(loaded, submissions, into, roster=roster, limits=limits, trusted=trust_submissions)
 
 

@@ -71,6 +71,8 @@ def test_unmodified_nbgrader_gives_full_marks_and_zero(name, tmp_path):
     save(read_notebook(chapter.path), tmp_path / "source" / file)
     nbgrader("generate_assignment")
     release = read_notebook(tmp_path / "release" / file)
+    # The model's notebook runs the lesson, which no check depends on.
+    release.cells = [cell for cell in release.cells if "nbgrader" in cell.metadata]
     save(release, tmp_path / "submitted/untouched" / file)
     save(chapter.with_answers(chapter.model_answers), tmp_path / "submitted/model" / file)
     nbgrader("autograde")

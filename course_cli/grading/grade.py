@@ -109,8 +109,8 @@ def grade(
         edition = edition_of(store, chapter, terms_of(chapter, limits, trusted))
         before, identity = last_scores(store, name), _identity(download)
 
-        # One spare thread keeps every core busy while another waits for its process.
-        pool = stack.enter_context(ThreadPoolExecutor(cores() + 1))
+        # Spare threads keep every core busy while others wait for their processes.
+        pool = stack.enter_context(ThreadPoolExecutor(cores() + 2))
         # On Ctrl-C this closes first, which ends the work that the pool waits for.
         examiner = stack.enter_context(
             Examiner(chapter, limits=limits, confined=not trusted, shortcut=shortcut)

@@ -1,6 +1,8 @@
 """Notice and undo changes to the functions that checks rely on."""
 
 import sys
+from itertools import repeat
+from operator import is_
 from types import FunctionType
 from typing import Any
 
@@ -8,8 +10,8 @@ _LIBRARIES = ("builtins", "math", "numpy", "numpy.testing", "pandas.testing", "s
 # Python's last result, and the seed that the worker sets for each check.
 _CHANGING = ("_", "SEED")
 _MISSING = object()
-# The built-in itself may be among the things replaced.
-_setattr = setattr
+# The built-ins themselves may be among the things replaced.
+_setattr, _all, _map = setattr, all, map
 
 
 class Guard:
@@ -48,6 +50,9 @@ class Guard:
         replaced = []
         for name, owner, members in self._watched:
             current = owner.__dict__
+            # This runs after every step, so the usual case stays out of Python's own loops.
+            if _all(_map(is_, _map(current.get, members, repeat(_MISSING)), members.values())):
+                continue
             for key, value in members.items():
                 if current.get(key, _MISSING) is not value:
                     _setattr(owner, key, value)

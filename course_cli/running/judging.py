@@ -52,14 +52,14 @@ class Judge:
         alive = {
             cell: source for cell, source in visible.items() if not self._results[cell].stopped
         }
-        failed = [cell for cell in alive if not self._results[cell].finished]
+        blank = {c for e in self._chapter.exercises if self._is_missing(e) for c in e.checks}
+        failed = [cell for cell in alive if not (self._results[cell].finished or cell in blank)]
         shown = self._again(alive, failed) if failed and checks != visible else self._results
         verdicts = {}
         for exercise in self._chapter.exercises:
-            is_missing = exercise.checks and exercise.targets and not self._order.versions(exercise)
             for cell in filter(checks.__contains__, exercise.checks):
                 result = self._results[cell]
-                if is_missing and not (result.finished or result.stopped):
+                if cell in blank and not (result.finished or result.stopped):
                     verdicts[cell.id] = missing_answer(exercise, self._work)
                 else:
                     verdicts[cell.id] = verdict(
@@ -70,6 +70,9 @@ class Judge:
             if step.kind == "own":
                 outputs.setdefault(step.cell, []).append(result)
         return Examination(self._work, verdicts, counted, outputs)
+
+    def _is_missing(self, exercise: Exercise) -> bool:
+        return bool(exercise.checks and exercise.targets and not self._order.versions(exercise))
 
     def _by_cell(self, results: dict[Step, Result]) -> dict[Cell, Result]:
         return {self._chapter.cells[s.cell]: r for s, r in results.items() if s.kind == "check"}
