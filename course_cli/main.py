@@ -177,7 +177,7 @@ def review(
     if merge:
         from course_cli.grading.review.merge import merge_marks
 
-        if chapter and Path(chapter).suffix == ".json":  # The files name their own chapter.
+        if chapter and Path(chapter).suffix.lower() == ".json":  # The files name their own chapter.
             files, chapter = [Path(chapter), *(files or [])], None
         merge_marks(into, chapter, files or [])
     elif files:

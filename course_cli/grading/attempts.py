@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from course_cli.grading.marks import Choice
 from course_cli.grading.people import Sender
-from course_cli.grading.results import Question, Result, digest
+from course_cli.grading.results import Doubt, Result, digest
 
 
 class KeptFile(Struct, omit_defaults=True):
@@ -55,7 +55,7 @@ class History:
     counted: Attempt
     on_time: set[int]
     later: list[Attempt] = field(default_factory=list)  # Those that were passed over.
-    questions: list[Question] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
 
 
 def _dates(arrived: Sequence[Attempt]) -> dict[int, int]:
@@ -67,7 +67,7 @@ def _dates(arrived: Sequence[Attempt]) -> dict[int, int]:
     return dates
 
 
-def _passed_over(later: Attempt, result: Result) -> Question:
+def _passed_over(later: Attempt, result: Result) -> Doubt:
     if result.fault:
         text = f"a later upload is not graded yet: {result.fault}"
     elif result.unreadable:
@@ -75,25 +75,25 @@ def _passed_over(later: Attempt, result: Result) -> Question:
     else:
         text = "a later upload has no answers in it"
     text = f"{text.removesuffix('.')}; the earlier one counts"
-    return Question(text, digest("later", later.contents, str(later.serial)))
+    return Doubt(text, digest("later", later.contents, str(later.serial)))
 
 
 def _unclear_order(
     arrived: Sequence[Attempt], counted: Attempt, results: Mapping[str, Result]
-) -> Question | None:
+) -> Doubt | None:
     worked = [attempt for attempt in arrived if results[attempt.contents].has_work]
     wordings = [w for a in worked for w in [*a.earlier_wordings, results[a.contents].wording]]
     if counted.serial:
         if len({results[a.contents].wording for a in worked if a.serial == counted.serial}) > 1:
             text = "two different files came under one upload's name: is this the right one?"
-            return Question(text, digest("twice", counted.contents))
+            return Doubt(text, digest("twice", counted.contents))
     elif worked and len(set(wordings[wordings.index(wordings[-1]) :])) > 1:
         last = worked[-1]
         if last is counted or last.contents != counted.contents:
             text = (
                 "a file that was graded before came again after a different one: is it the latest?"
             )
-            return Question(text, digest("returned", str(last.number)))
+            return Doubt(text, digest("returned", str(last.number)))
     return None
 
 
@@ -120,10 +120,10 @@ def history(
     if choice and chosen:
         if unseen := [attempt for attempt in later if attempt.number > choice.newest]:
             text = "a later upload came after this attempt was chosen by hand"
-            found.questions.append(Question(text, digest("chosen", str(unseen[-1].number))))
+            found.doubts.append(Doubt(text, digest("chosen", str(unseen[-1].number))))
         return found
     if later:
-        found.questions.append(_passed_over(later[-1], results[later[-1].contents]))
+        found.doubts.append(_passed_over(later[-1], results[later[-1].contents]))
     if unclear := _unclear_order(arrived, found.counted, results):
-        found.questions.append(unclear)
+        found.doubts.append(unclear)
     return found

@@ -15,7 +15,7 @@ from course_cli.chapter.model import Chapter, Exercise, Role
 from course_cli.errors import Unreadable
 from course_cli.grading.choose import Chosen
 from course_cli.grading.lms.download import File
-from course_cli.grading.results import Answer, Piece, Question, Result, digest
+from course_cli.grading.results import Answer, Doubt, Piece, Result, digest
 from course_cli.running import protocol
 from course_cli.running.answers import OwnCell
 from course_cli.running.judging import Examination
@@ -199,11 +199,11 @@ def result_of(
     rivals = [
         exhibits.from_another_notebook(own) for other in chosen.other_work for own in other.cells
     ]
-    questions = [Question(text, "", "", rivals) for text in chosen.doubts]
-    for doubt in work.doubts:
-        pieces = [cells[index] for index in doubt.cells if index in cells]
-        questions.append(Question(doubt.text, "", doubt.exercise, pieces))
-    for question in questions:
-        question.key = digest(question.text, exhibits.whole)
-    result.questions = list({question.key: question for question in questions}.values())
+    doubts = [Doubt(text, "", "", rivals) for text in chosen.doubts]
+    for guess in work.doubts:
+        pieces = [cells[index] for index in guess.cells if index in cells]
+        doubts.append(Doubt(guess.text, "", guess.exercise, pieces))
+    for doubt in doubts:
+        doubt.key = digest(doubt.text, exhibits.whole)
+    result.doubts = list({doubt.key: doubt for doubt in doubts}.values())
     return result

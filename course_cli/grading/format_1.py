@@ -169,8 +169,8 @@ class _Student:
                 in_range &= 0 <= (self._cells.get(cell.id, {}).get("score") or 0) <= cell.points
         if in_range and (is_reviewed or not self._record["doubts"]):  # The score was final.
             row = standing(self._chapter, [attempt], {attempt.contents: result}, self._decided)
-            for question in row.questions:
-                self._decide(marks.settling(question.key), Settled(question.text))
+            for doubt in row.doubts:
+                self._decide(marks.settling(doubt.key), Settled(doubt.text))
 
     def carry_over(self) -> dict[str, Result]:
         record, results = self._record, {}

@@ -60,7 +60,7 @@ class Choice(Struct, tag=True):
 
 
 class Settled(Struct, tag=True):
-    """A person has looked at a question of grading's, and the score stands."""
+    """A person has looked at a doubt, and the score stands."""
 
     text: Words
 

@@ -42,7 +42,7 @@ class Answer(Struct, omit_defaults=True):
         return "\n\n".join(piece.text for piece in self.pieces)
 
 
-class Question(Struct, omit_defaults=True):
+class Doubt(Struct, omit_defaults=True):
     """Something for a person to settle. Once settled, it stays so while its key is the same."""
 
     text: str
@@ -58,7 +58,7 @@ class Result(Struct, omit_defaults=True):
     answers: dict[str, Answer] = {}
     verdicts: dict[str, Verdict] = {}
     notes: list[str] = []
-    questions: list[Question] = []
+    doubts: list[Doubt] = []
     cells: list[Piece] = []  # All of the student's own.
 
     @property

@@ -9,7 +9,7 @@ from course_cli.grading import marks
 from course_cli.grading.attempts import Attempt, History, history
 from course_cli.grading.marks import Adjustment, Choice, Decision, Mark
 from course_cli.grading.people import Sender
-from course_cli.grading.results import Answer, Question, Result, digest
+from course_cli.grading.results import Answer, Doubt, Result, digest
 
 
 class Status(StrEnum):
@@ -48,9 +48,9 @@ class Row:
     score: float | None = None
     scores: dict[str, Score] = field(default_factory=dict)
     adjustment: Adjustment | None = None
-    questions: list[Question] = field(default_factory=list)  # What needs a person.
-    settled: list[Question] = field(default_factory=list)
-    second_opinions: dict[str, Mark] = field(default_factory=dict)  # By the key of their question.
+    doubts: list[Doubt] = field(default_factory=list)  # What needs a person.
+    settled: list[Doubt] = field(default_factory=list)
+    second_opinions: dict[str, Mark] = field(default_factory=dict)  # By the key of their doubt.
     late: bool = False
     feedback_name: str = ""
     file_name: str = ""
@@ -119,7 +119,7 @@ def _score(
     return score
 
 
-def _questions_of_a_mark(score: Score) -> list[Question]:
+def _doubts_of_a_mark(score: Score) -> list[Doubt]:
     mark, exercise, texts = score.mark, score.exercise, []
     if mark is None or mark.points is None or score.points is None:
         return []
@@ -133,30 +133,30 @@ def _questions_of_a_mark(score: Score) -> list[Question]:
         texts.append(
             f"the mark for {exercise.id}, {mark.points:g}, is not between 0 and {exercise.points:g}"
         )
-    return [Question(text, digest(text, score.about), exercise.id) for text in texts]
+    return [Doubt(text, digest(text, score.about), exercise.id) for text in texts]
 
 
-def _unread_additions(score: Score) -> list[Question]:
+def _unread_additions(score: Score) -> list[Doubt]:
     """The answer is as it was marked, but "see my PDF" may now come with another PDF."""
     if score.mark is None or not score.mark.gives_points or score.points is None:
         return []
     unread = {key: p for key, p in score.answer.beside.items() if key not in score.mark.saw}
     text = f"since {score.exercise.id} was marked, they have added words or files elsewhere"
     key = digest(text, *unread)
-    return [Question(text, key, score.exercise.id)] if unread else []
+    return [Doubt(text, key, score.exercise.id)] if unread else []
 
 
-def _second_opinions(row: Row, decided: Mapping[str, Decision]) -> list[Question]:
-    questions = []
+def _second_opinions(row: Row, decided: Mapping[str, Decision]) -> list[Doubt]:
+    doubts = []
     scores = {score.about: score for score in row.scores.values()}
     for about, decision in decided.items():
         first, _, marker = about.partition("\n")
         score, theirs = scores.get(first), decision.value
         if marker and score and isinstance(theirs, Mark) and theirs != score.mark:
             text = f"{marker} marked {score.exercise.id} otherwise than the mark that stands"
-            questions.append(Question(text, digest(about, decision.when), score.exercise.id))
-            row.second_opinions[questions[-1].key] = theirs
-    return questions
+            doubts.append(Doubt(text, digest(about, decision.when), score.exercise.id))
+            row.second_opinions[doubts[-1].key] = theirs
+    return doubts
 
 
 def standing(
@@ -180,24 +180,24 @@ def standing(
     total = sum(score.points or 0 for score in row.scores.values())
     row.score = max(round(total + (row.adjustment.points if row.adjustment else 0), 6), 0)
 
-    questions = found.questions + result.questions
+    doubts = found.doubts + result.doubts
     if not result.is_readable:
         text = result.unreadable or f"this is not graded yet: {result.fault}"
-        questions.append(Question(text, digest("unreadable", counted.contents)))
+        doubts.append(Doubt(text, digest("unreadable", counted.contents)))
         waiting = (results[a.contents].fault for a in found.attempts if a is not counted)
         if fault := next(filter(None, waiting), ""):
             text = f"an earlier upload is not graded yet: {fault}"
-            questions.append(Question(text, digest(text, counted.contents)))
+            doubts.append(Doubt(text, digest(text, counted.contents)))
     for score in row.scores.values():
-        questions += _questions_of_a_mark(score) + _unread_additions(score)
-    questions += _second_opinions(row, decided)
+        doubts += _doubts_of_a_mark(score) + _unread_additions(score)
+    doubts += _second_opinions(row, decided)
     if row.score > row.max_score:
         text = f"the total, {row.score:g}, is above the maximum of {row.max_score:g}"
-        questions.append(Question(text, digest(text)))
-    for question in questions:
-        is_settled = values.get(marks.settling(question.key))
-        (row.settled if is_settled else row.questions).append(question)
-    if row.questions:
+        doubts.append(Doubt(text, digest(text)))
+    for doubt in doubts:
+        is_settled = values.get(marks.settling(doubt.key))
+        (row.settled if is_settled else row.doubts).append(doubt)
+    if row.doubts:
         row.status = Status.REVIEW
     if not result.is_readable and not values.get(
         marks.settling(digest("unreadable", counted.contents))

@@ -27,7 +27,7 @@ def summarise(chapter: str, rows: list[Row], into: Path) -> None:
     for status in (Status.REVIEW, Status.UNREADABLE, Status.MISSING):
         for row in rows:
             if row.status is status:
-                why = "; ".join(question.text for question in row.questions)
+                why = "; ".join(doubt.text for doubt in row.doubts)
                 say(f"  {status:<11}{row.sender.label}{': ' * bool(why)}{why}", "yellow")
     for row in rows:
         if note := roster_note(row):

@@ -34,12 +34,12 @@ def roster_note(row: Row) -> str:
 
 
 def _notes(row: Row) -> Iterator[str]:
-    yield from (question.text for question in row.questions)
+    yield from (doubt.text for doubt in row.doubts)
     yield from ["late"] * row.late
     if row.history and row.history.counted.time:
         yield f"submitted {row.history.counted.time}"
     yield from row.result.notes
-    yield from (f"reviewed: {question.text}" for question in row.settled)
+    yield from (f"reviewed: {doubt.text}" for doubt in row.settled)
     if row.adjustment and row.adjustment.points:
         yield f"adjusted by {row.adjustment.points:+g}"
     yield roster_note(row)

@@ -16,7 +16,7 @@ from course_cli.grading.cohort import Cohort
 from course_cli.grading.marks import Adjustment, Decision, Mark, Settled, Value
 from course_cli.grading.reports.markup import render, render_ours
 from course_cli.grading.reports.pages import macros, piece_html, points_text, statement
-from course_cli.grading.results import Piece, Question
+from course_cli.grading.results import Doubt, Piece
 from course_cli.grading.standing import Row, Score, worth
 from course_cli.grading.store import Store, encode
 
@@ -173,12 +173,12 @@ class Views:
             "students": sorted(students, key=lambda student: student["id"]),
         }
 
-    def _doubt(self, row: Row, question: Question) -> View:
-        score, theirs = row.scores.get(question.exercise), row.second_opinions.get(question.key)
-        pieces = [p for p in question.pieces if not (score and p in score.answer.pieces)]
-        return self._decision(row, marks.settling(question.key)) | {
-            "text": question.text,
-            "exercise": question.exercise,
+    def _doubt(self, row: Row, doubt: Doubt) -> View:
+        score, theirs = row.scores.get(doubt.exercise), row.second_opinions.get(doubt.key)
+        pieces = [p for p in doubt.pieces if not (score and p in score.answer.pieces)]
+        return self._decision(row, marks.settling(doubt.key)) | {
+            "text": doubt.text,
+            "exercise": doubt.exercise,
             "html": self._html(pieces, labelled=True),
             "theirs": theirs,
             "theirsInWords": in_words(theirs, score.exercise) if theirs and score else "",
@@ -238,7 +238,7 @@ class Views:
     def student(self, row: Row, names: bool) -> View:
         arrived = self._cohort.attempts[row.sender.label]
         return self.summary(row, names) | {
-            "doubts": [self._doubt(row, question) for question in row.questions],
+            "doubts": [self._doubt(row, doubt) for doubt in row.doubts],
             "notes": row.result.notes,
             "answers": [
                 self.answer(row, score)

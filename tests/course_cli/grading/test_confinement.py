@@ -137,7 +137,7 @@ def test_a_link_in_a_folder_is_not_followed(classroom):
     (classroom.folder / "class/a.ipynb").symlink_to(classroom.chapter.path)
     (classroom.folder / "class/b").symlink_to(classroom.chapter.path.parent)
     rows = grade(classroom.chapter, classroom.folder / "class", classroom.into, trusted=UNCONFINED)
-    assert [(row.status, "is a link" in row.questions[0].text) for row in rows] == [
+    assert [(row.status, "is a link" in row.doubts[0].text) for row in rows] == [
         ("unreadable", True)
     ] * 2
 
