@@ -175,6 +175,10 @@ class Chapter:
         return tuple(Exercise(cell.id, cell, tuple(found)) for cell, found in checks.items())
 
     @cached_property
+    def targets(self) -> frozenset[str]:
+        return frozenset().union(*(exercise.targets for exercise in self.exercises))
+
+    @cached_property
     def imports(self) -> list[Statement]:
         lessons = (parse(cell.source) for cell in self.with_role(Role.LESSON))
         return [s for code in lessons for s in code.statements if s.is_import]

@@ -27,8 +27,12 @@ def locked(path: Path, job: str, wait: float = 0) -> Iterator[None]:
         yield
 
 
+def is_created(path: Path) -> bool:
+    return (path / _MARKER).exists()
+
+
 def create_folder(path: Path) -> None:
-    if (path / _MARKER).exists():
+    if is_created(path):
         return
     # Anything stored would have left more behind than the store itself.
     if path.is_file() or any(not file.name.startswith(STORE) for file in path.glob("[!.]*")):
@@ -37,7 +41,7 @@ def create_folder(path: Path) -> None:
         raise UserError(f"{path} already holds other files. Name a new folder with --into.")
     path.mkdir(parents=True, exist_ok=True)
     with locked(path, "writing", wait=60):
-        if not (path / _MARKER).exists():
+        if not is_created(path):
             create_store(path)
             write_atomically(path / _MARKER, f"{FORMAT}\n")
 

@@ -163,7 +163,7 @@ class _Student:
                 mark = Mark(exercise.points, 0, comment=mark.comment if mark else "")
             if mark:
                 answer = result.answers[exercise.id]
-                mark.saw = list(answer.beside)  # Formgrader showed all of their cells.
+                mark.saw = answer.beside  # Formgrader showed all of their cells.
                 self._decide(marks.mark_on(exercise.id, answer.subject), mark)
             for cell in (exercise.cell, *exercise.checks):
                 in_range &= 0 <= (self._cells.get(cell.id, {}).get("score") or 0) <= cell.points

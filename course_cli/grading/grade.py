@@ -20,7 +20,7 @@ from course_cli.grading.autograde import cores, require_model_passes, results_of
 from course_cli.grading.choose import Chooser
 from course_cli.grading.cohort import Cohort, Roster
 from course_cli.grading.editions import Edition, edition_of, released_in, terms_of
-from course_cli.grading.folder import create_folder, locked, open_folder
+from course_cli.grading.folder import create_folder, is_created, locked, open_folder
 from course_cli.grading.intake import attempt_of, require_this_chapter
 from course_cli.grading.lms.download import open_download
 from course_cli.grading.lms.layouts import uploads
@@ -95,7 +95,7 @@ def grade(
             handed_in = uploads(stack.enter_context(open_download(download)), download.stem, name)
             if not handed_in:
                 raise UserError(f"There are no submissions in {download}. Check the path.")
-        is_first = not (into / "course-format").exists()
+        is_first = not is_created(into)
         if download and is_first:
             require_this_chapter(handed_in, chooser, download, name)
             create_folder(into)

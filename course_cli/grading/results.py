@@ -32,10 +32,10 @@ class Answer(Struct, omit_defaults=True):
     attempted: bool = False  # A stub is not, even with a comment or a line added.
 
     @property
-    def beside(self) -> dict[str, Piece]:
-        """The prose, pictures and files elsewhere, by their digests."""
+    def beside(self) -> list[str]:
+        """The digests of the prose, pictures and files elsewhere."""
         pieces = (piece for piece in self.elsewhere if not piece.is_code)
-        return {digest(p.text, p.file, *p.pictures.values()): p for p in pieces}
+        return list(dict.fromkeys(digest(p.text, p.file, *p.pictures.values()) for p in pieces))
 
     @property
     def text(self) -> str:

@@ -140,7 +140,7 @@ def _unread_additions(score: Score) -> list[Doubt]:
     """The answer is as it was marked, but "see my PDF" may now come with another PDF."""
     if score.mark is None or not score.mark.gives_points or score.points is None:
         return []
-    unread = {key: p for key, p in score.answer.beside.items() if key not in score.mark.saw}
+    unread = [key for key in score.answer.beside if key not in score.mark.saw]
     text = f"since {score.exercise.id} was marked, they have added words or files elsewhere"
     key = digest(text, *unread)
     return [Doubt(text, key, score.exercise.id)] if unread else []
@@ -181,9 +181,10 @@ def standing(
     row.score = max(round(total + (row.adjustment.points if row.adjustment else 0), 6), 0)
 
     doubts = found.doubts + result.doubts
+    unreadable = digest("unreadable", counted.contents)
     if not result.is_readable:
         text = result.unreadable or f"this is not graded yet: {result.fault}"
-        doubts.append(Doubt(text, digest("unreadable", counted.contents)))
+        doubts.append(Doubt(text, unreadable))
         waiting = (results[a.contents].fault for a in found.attempts if a is not counted)
         if fault := next(filter(None, waiting), ""):
             text = f"an earlier upload is not graded yet: {fault}"
@@ -199,8 +200,6 @@ def standing(
         (row.settled if is_settled else row.doubts).append(doubt)
     if row.doubts:
         row.status = Status.REVIEW
-    if not result.is_readable and not values.get(
-        marks.settling(digest("unreadable", counted.contents))
-    ):
+    if not result.is_readable and not values.get(marks.settling(unreadable)):
         row.score, row.status = None, Status.UNREADABLE if result.unreadable else Status.REVIEW
     return row

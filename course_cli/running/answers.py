@@ -104,7 +104,6 @@ class WorkFinder:
 
     def __init__(self, chapter: Chapter) -> None:
         self._chapter = chapter
-        self._targets = frozenset().union(*(exercise.targets for exercise in chapter.exercises))
         self._by_id = {
             given.id: cell for cell, given in zip(chapter.cells, chapter.release.cells, strict=True)
         } | {cell.id: cell for cell in chapter.cells}
@@ -128,7 +127,7 @@ class WorkFinder:
                 work.cells.append(own)
         work.cells = self._without_unused_inheritance(work.cells)
         work.cells.sort(key=lambda own: own.after)
-        work.recognised = any(own.binds & self._targets for own in work.cells) or any(
+        work.recognised = any(own.binds & self._chapter.targets for own in work.cells) or any(
             origin and origin.role not in (Role.TEXT, Role.LESSON) for origin in seen
         )
         self._note_repairs(cells, work)
@@ -172,7 +171,7 @@ class WorkFinder:
         """An earlier release's code is run only for a student whose answers need it."""
         theirs = [own for own in cells if not own.inherited]
         statements = [statement for own in theirs for statement in own.statements]
-        needed = self._targets.difference(*(s.binds for s in statements))
+        needed = self._chapter.targets.difference(*(s.binds for s in statements))
         needed = needed.union(*(s.uses for s in statements))
         needed = needed.difference(*(s.binds for s in self._chapter.imports))
         return cells if any(own.inherited and own.binds & needed for own in cells) else theirs
@@ -204,7 +203,7 @@ class WorkFinder:
 
     def _is_code_in_a_text_cell(self, cell: _Submitted, work: Work) -> bool:
         is_answer = cell.origin is not None and cell.origin.role is Role.ANSWER
-        if cell.origin and is_answer and parse(cell.source).binds & self._targets:
+        if cell.origin and is_answer and parse(cell.source).binds & self._chapter.targets:
             work.notes.append(f"{cell.origin.id}: ran the answer although it was in a text cell")
             return True
         return False
@@ -219,7 +218,7 @@ class WorkFinder:
             if not s.is_stub
             and not s.checked_function
             and s.text not in given
-            and (not is_locked or s.is_import or s.is_definition or s.binds & self._targets)
+            and (not is_locked or s.is_import or s.is_definition or s.binds & self._chapter.targets)
         )
 
     def _note_repairs(self, cells: list[_Submitted], work: Work) -> None:

@@ -54,13 +54,15 @@ class _Reader:
     def __init__(self, chapter: Chapter, work: Work) -> None:
         self._chapter, self._work = chapter, work
         self._cells = [own for own in work.cells if not own.inherited]
-        self._targets = frozenset().union(*(exercise.targets for exercise in chapter.exercises))
+        self._authors = {x for model in chapter.model_answers.values() for x in model.splitlines()}
 
     def _is_new(self, line: str) -> bool:
         return line_print(line) not in self._work.given
 
     def _is_autograded(self, own: OwnCell) -> bool:
-        return bool(own.binds & self._targets or own.origin and own.origin.role is Role.ANSWER)
+        return bool(
+            own.binds & self._chapter.targets or own.origin and own.origin.role is Role.ANSWER
+        )
 
     def _is_prose_that_parses(self, own: OwnCell) -> bool:
         """Python reads "It is wrong" as a comparison, and a sentence in Chinese as a name."""
@@ -74,11 +76,10 @@ class _Reader:
     def _code_holds_words(self, own: OwnCell) -> bool:
         assert own.code
         lines = own.code.python.splitlines()
-        authors = {x for model in self._chapter.model_answers.values() for x in model.splitlines()}
         theirs = {
             number: text
             for number, text in remarks(own.code.python)
-            if self._is_new(lines[number - 1]) and lines[number - 1] not in authors
+            if self._is_new(lines[number - 1]) and lines[number - 1] not in self._authors
         }
         if not self._is_autograded(own):
             return bool(theirs or own.code.error or self._is_prose_that_parses(own))

@@ -131,7 +131,7 @@ class Views:
             "exercise": exercise.id,
             "html": self._html(answer.pieces, labelled=exercise.cell.role is Role.TASK),
             "elsewhere": self._html(answer.elsewhere, labelled=True),
-            "saw": list(answer.beside),
+            "saw": answer.beside,
             "late": row.late,
             "points": score.points,
             "auto": score.auto,
