@@ -109,7 +109,8 @@ class Chooser:
 
         best = candidates[0] if len(candidates) == 1 else max(candidates, key=_Candidate.rank)
         chosen = Chosen(self._read(best.file) if len(notebooks) > 1 else notebook, best.work)
-        chosen.modules = _modules(files, best.file)
+        ours = {path.name for path in self._chapter.data_files}
+        chosen.modules = {k: v for k, v in _modules(files, best.file).items() if k not in ours}
         chosen.other_files = [f for f in files if f not in notebooks and _is_document(f)]
         others = [c for c in read if not c.is_checkpoint and not c.sources <= best.sources]
         for rest in others:

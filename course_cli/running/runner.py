@@ -111,13 +111,14 @@ class Runner:
     def _scratch(self, resources: ExitStack, files: Mapping[str, bytes]) -> Path:
         folder = tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)
         scratch = Path(resources.enter_context(folder))
-        for name, content in files.items():
-            (scratch / name).write_bytes(content)
         for path in self._data:
             if path.is_dir():
                 shutil.copytree(path, scratch / path.name, dirs_exist_ok=True)
             else:
                 shutil.copyfile(path, scratch / path.name)
+        for name, content in files.items():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).write_bytes(content)
         return scratch
 
     def _launch(self, resources: ExitStack, lessons: Sequence[Step], control: int | None) -> Any:
