@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,12 @@ from typing import Any, BinaryIO
 import nbformat
 
 from course_cli.errors import Unreadable, UserError
+
+
+def windows_forbids(name: str) -> bool:
+    """Whether a file can't have this name there. Devices such as AUX count with any suffix."""
+    device = r"^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)"
+    return bool(re.search(rf"""{device}|[<>:"/\\|?*\x00-\x1f]|[. ]$""", name, re.I))
 
 
 @contextmanager

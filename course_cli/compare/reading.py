@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from bs4.dammit import UnicodeDammit
 
 from course_cli.compare.cells import Column, folded, number
 from course_cli.compare.delimited import read_delimited
@@ -15,15 +14,11 @@ from course_cli.compare.table import EMPTY, MOST_BYTES, Table, refuse_over
 from course_cli.compare.wording import rows_named
 from course_cli.compare.workbook import sheet_as_csv
 from course_cli.errors import UserError
+from course_cli.sheet_files import WORKBOOKS, text_of
 
 _SUMMARIES = {"total", "totals", "grand total", "sum", "average", "avg", "mean", "overall"}
 _SUMMARIES |= {"count", "std", "sd", "stdev", "sem", "var", "min", "max", "median"}
 _QUARTILES = {"25%", "50%", "75%"}  # From pandas' `describe`, which ends with "max".
-
-
-def _utf8(path: Path) -> bytes:
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
-    return (text or "").replace("\0", "").encode()
 
 
 def _without_repeated_header(table: Table) -> Table:
@@ -83,15 +78,15 @@ def read_table(
         raise UserError(EMPTY)
     refuse_over(MOST_BYTES, path.stat().st_size, "bytes")
     suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xlsm"):
+    if suffix in WORKBOOKS:
         data, notes = sheet_as_csv(path, named, sheet)
         table = read_delimited(data, named, as_text, decimal)
         table.decimal = table.decimal or "."
         table.notes[:0] = notes
     elif suffix in (".csv", ".tsv", ".tab", ".txt"):
-        table = read_delimited(_utf8(path), named, as_text, decimal)
+        table = read_delimited(text_of(path).encode(), named, as_text, decimal)
     elif suffix in (".jsonl", ".ndjson", ".json"):
-        table = read_json_lines(_utf8(path))
+        table = read_json_lines(text_of(path).encode())
     else:
         raise UserError(f"{path.name} can't be read. Save it as .csv, .xlsx or .jsonl.")
     if len(table.cells) < 2:

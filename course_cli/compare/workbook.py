@@ -2,43 +2,19 @@
 
 import csv
 import io
-import warnings
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from course_cli.compare.cells import folded
 from course_cli.compare.delimited import row_naming
-from course_cli.compare.table import (
-    EMPTY,
-)
+from course_cli.compare.table import EMPTY, MOST_CELLS
 from course_cli.compare.wording import listed, quoted
 from course_cli.errors import UserError
-
-# A workbook is far slower to read than CSV. This is its size unzipped.
-MOST_EXCEL_BYTES = 100_000_000
+from course_cli.sheet_files import workbook_sheets
 
 
 def sheet_as_csv(path: Path, named: Sequence[str], wanted: str | None) -> tuple[bytes, list[str]]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_EXCEL_BYTES:
-                raise UserError(
-                    f"{path.name} is over {MOST_EXCEL_BYTES // 10**6} MB unzipped, which is the "
-                    "limit for a workbook. Save the sheet as CSV."
-                )
-        with warnings.catch_warnings(action="ignore"):  # About styles, which aren't used.
-            book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), True, data_only=True)
-            sheets = {}
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # Some programs record too small a size.
-                rows = [["" if v is None else str(v) for v in row] for row in sheet.values]
-                if any(map(any, rows)):
-                    sheets[sheet.title] = rows
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
-        raise UserError(f"{path.name} is damaged or locked. Save it again, or as CSV.") from None
+    sheets = workbook_sheets(path, MOST_CELLS)
     if not sheets:
         raise UserError(EMPTY)
     if wanted is not None:

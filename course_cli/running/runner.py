@@ -14,11 +14,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+from course_cli.files import windows_forbids
 from course_cli.running.process import Process, WorkerError
 from course_cli.running.protocol import Limits, Result, Step, send
 
 # macOS can fork too, but its system libraries may crash in the child.
 CAN_FORK = sys.platform == "linux"
+WINDOWS = os.name == "nt"
 OUT_OF_TIME = "was not run, because the notebook had used up its time"
 
 _WATCH_EVERY_SECONDS = 0.05
@@ -117,6 +119,8 @@ class Runner:
             else:
                 shutil.copyfile(path, scratch / path.name)
         for name, content in files.items():
+            if WINDOWS and any(map(windows_forbids, name.split("/"))):
+                continue  # aux.py is a device there. If an answer needs it, that is a doubt.
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).write_bytes(content)
         return scratch

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,11 @@ from pathlib import Path
 from course_cli.errors import UserError
 from course_cli.grading.people import Person
 from course_cli.running.protocol import MEGABYTE
+from course_cli.sheet_files import WORKBOOKS, text_of, workbook_sheets
 
 LARGEST_SHEET_MB = 20
+MOST_CELLS = 5_000_000
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".zip")
 Table = list[list[str]]
 
 
@@ -30,27 +32,22 @@ def number(text: str) -> float | None:
 
 
 def read_tables(path: Path) -> Iterator[Table]:
-    """Yield the file as read with each separator that a spreadsheet may have used."""
+    """Yield each sheet of a workbook, or a text as each likely separator parts it. Never none."""
     if not path.is_file():
         raise UserError(f"There is no file {path}. Check the path.")
     if path.stat().st_size > LARGEST_SHEET_MB * MEGABYTE:
         raise UserError(f"{path} is over {LARGEST_SHEET_MB} MB, too large for a class list.")
-    try:
-        if path.suffix.lower() == ".xlsx":
-            import openpyxl
-
-            book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), True, data_only=True)
-            cells = book.worksheets[0].values
-            yield [["" if cell is None else str(cell) for cell in row] for row in cells]
-            return
-        from bs4.dammit import UnicodeDammit
-
-        text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
-        for separator in ",;\t":
-            lines = io.StringIO(text or "", newline="")
-            yield list(csv.reader(lines, delimiter=separator))
-    except (csv.Error, zipfile.BadZipFile, KeyError) as error:
-        raise UserError(f"{path} can't be read ({error}). Save it as CSV.") from None
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise UserError(f"{path} is in a format that can't be read. Save it as CSV or .xlsx.")
+    if path.suffix.lower() in WORKBOOKS:
+        sheets = workbook_sheets(path, MOST_CELLS).values()
+        yield from [list(filter(None, rows)) for rows in sheets] or [[]]
+        return
+    text = text_of(path)
+    # Moodle puts the whole of an online text, pictures and all, in one cell.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    for separator in ",;\t":
+        yield list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
 
 
 def from_header(table: Table, start: int) -> Table:
