@@ -57,6 +57,7 @@ class Row:
     name: str = ""  # The roster's, if it has them.
     email: str = ""
     on_roster: int | None = None  # How many people on the roster it fits, if there is one.
+    group: str = ""  # The same for partners and a group's members, who share one piece of work.
 
     @property
     def to_mark(self) -> int:
