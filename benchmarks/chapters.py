@@ -11,7 +11,7 @@ from measure import ROOT
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from course_cli.chapter.model import Chapter, Role, source_paths
+from course_cli.chapter.model import Role, load_chapter, source_paths
 
 _PEAK_KB = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 
@@ -27,8 +27,8 @@ def seconds(cell: Any) -> float:
 def main() -> None:
     print("| Chapter | Top to bottom | Slowest cell | Slowest visible check | Memory |")
     print("|---|--:|--:|--:|--:|")
-    for path in source_paths(ROOT).values():
-        chapter = Chapter.read(path)
+    for name in source_paths(ROOT):
+        chapter = load_chapter(ROOT, name)
         notebook = chapter.with_answers(chapter.model_answers)
         notebook.cells.append(new_code_cell(_PEAK_KB))
         start = time.perf_counter()

@@ -20,7 +20,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Course = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds solutions/.")]
+Course = Annotated[
+    Path, typer.Option(metavar="DIR", help="The folder that holds solutions/ or source/.")
+]
 Into = Annotated[Path, typer.Option(metavar="DIR", help="The grading folder.")]
 STUDENTS, INSTRUCTORS, AUTHORS = "For students", "For instructors", "For authors"
 
@@ -139,8 +141,11 @@ def grade(
         Path | None, typer.Option(metavar="FILE", help="A class list, to find who is missing.")
     ] = None,
     timeout: Annotated[
-        float, typer.Option(min=0.1, help="CPU seconds for one statement or one check.")
-    ] = Limits.seconds,
+        float | None,
+        typer.Option(
+            min=0.1, help="CPU seconds for one statement or one check. Default: 30, or nbgrader's."
+        ),
+    ] = None,
     memory: Annotated[int, typer.Option(min=1, help="MB for one submission.")] = Limits.memory_mb,
     trust_submissions: Annotated[
         bool, typer.Option("--trust-submissions", help="Run students' code unconfined.")
@@ -151,7 +156,10 @@ def grade(
     from course_cli.chapter.model import load_chapter
     from course_cli.grading.grade import grade
 
-    loaded, limits = load_chapter(course, chapter), Limits(seconds=timeout, memory_mb=memory)
+    loaded = load_chapter(course, chapter)
+    if not (seconds := timeout or loaded.source.settings.timeout):
+        raise UserError("nbgrader_config.py lifts Execute.timeout. Give a limit with --timeout.")
+    limits = Limits(seconds=seconds, memory_mb=memory)
     gc.freeze()  # Otherwise every collection, and the exit, would go through all of nbgrader.
     grade(loaded, submissions, into, roster=roster, limits=limits, trusted=trust_submissions)
 

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from course_cli.chapter.code import parse
-from course_cli.chapter.model import Chapter, Exercise, source_paths
-from course_cli.chapter.released import history_with, prints_of, record_release
-from course_cli.chapter.student_copy import is_untouched, student_copy
+from course_cli.chapter.handout import Handout, hand_out
+from course_cli.chapter.layout import find_sources
+from course_cli.chapter.model import Chapter, Exercise
+from course_cli.chapter.released import everything_recorded, file_print, history_with, prints_of
+from course_cli.chapter.student_copy import is_untouched
 from course_cli.errors import Unreadable, UserError
-from course_cli.files import notebook_text, read_notebook, write_atomically
+from course_cli.files import files_under, notebook_text, read_notebook, write_atomically
 from course_utils.checks.sealing import seal
 
 _LATER = re.compile(r"\blater=[\d.]+")
@@ -47,64 +49,78 @@ def completed(chapter: Chapter) -> Any:
                 raise UserError(f"{chapter.name}, cell {check.id}, is not valid Python: {error}")
             if re.search(r"^\s*key = ", check.given, re.M) and _SEALED.search(check.given):
                 raise UserError(f"The key in {check.id} must be inside a hidden-tests region.")
-            cell = cells[check.id]
-            cell.source = _with_sealed_key(_LATER.sub(f"later={later:g}", cell.source), exercise)
-            if any(statement.checked_function for statement in parse(check.source).statements):
+            is_ours = any(
+                statement.checked_function for statement in parse(check.source).statements
+            )
+            if is_ours and (cell := cells.get(check.id)):
+                source = _LATER.sub(f"later={later:g}", cell.source)
+                cell.source = _with_sealed_key(source, exercise)
                 # Run All goes on past a failed check, and the explanations stay folded.
                 tags = {*cell.metadata.get("tags", []), "raises-exception", "hide-input"}
                 cell.metadata["tags"] = sorted(tags)
     return notebook
 
 
-def hand_out(chapter: Chapter) -> str:
-    """Return the text of the students' copy, and remember that they may now have it."""
-    handout = student_copy(completed(chapter), chapter.name)
-    record_release(chapter.path, handout)
-    return notebook_text(handout)
+def handouts(course: Path) -> list[Handout]:
+    """Return what students get of each chapter, or refuse if that would give a secret away."""
+    chapters = []
+    for source in find_sources(course).values():
+        chapter = Chapter.of(source, saved := read_notebook(source.path))
+        written = completed(chapter)
+        chapters.append(chapter if written == saved else Chapter.of(source, written))
+    return hand_out(chapters)
 
 
-def _holds_work(path: Path) -> bool:
+def _holds_work(path: Path, released: frozenset[str]) -> bool:
+    if not path.is_file():
+        return path.exists()
+    if path.suffix != ".ipynb":
+        return file_print(path.read_bytes()) not in released
     try:
-        return path.exists() and not is_untouched(read_notebook(path))
+        return not is_untouched(read_notebook(path))
     except Unreadable:
         return True
 
 
-def pending_changes(course: Path) -> dict[Path, str | None]:
-    """Return each file that is out of date, with its new text, or None if it is to go."""
-    sources = source_paths(course)
-    changes: dict[Path, str | None] = {
+def _pending(course: Path) -> tuple[dict[Path, bytes | None], frozenset[str]]:
+    folder, found = course / "notebooks", handouts(course)
+    released = everything_recorded(found[0].chapter.source)
+    wanted = {folder / name for handout in found for name in handout.files}
+    changes: dict[Path, bytes | None] = {
         path: None
-        for path in sorted((course / "notebooks").glob("*.ipynb"))
-        if path.stem not in sources and not _holds_work(path)
+        for path in files_under(folder)
+        if path not in wanted and not _holds_work(path, released)
     }
-    for name, path in sources.items():
-        source = completed(Chapter.read(path))
-        if source != read_notebook(path):
-            changes[path] = notebook_text(source)
-        target = course / "notebooks" / path.name
-        handout = student_copy(source, name)
-        text, prints = notebook_text(handout), prints_of(handout)
-        if target.exists() and not _holds_work(target):
-            prints |= prints_of(read_notebook(target))
-        changes |= history_with(path, prints)
-        if not target.exists() or target.read_bytes() != text.encode():
-            changes[target] = text
-    return changes
+    for handout in found:
+        source, prints = handout.chapter.source, handout.prints
+        if (written := completed(handout.chapter)) != read_notebook(source.path):
+            changes[source.path] = notebook_text(written).encode()
+        if source.built.exists() and not _holds_work(source.built, released):
+            prints |= prints_of(read_notebook(source.built))
+        changes |= history_with(source, prints)
+        for name, content in handout.files.items():
+            if not (folder / name).is_file() or (folder / name).read_bytes() != content:
+                changes[folder / name] = content
+    return changes, released
+
+
+def pending_changes(course: Path) -> dict[Path, bytes | None]:
+    """Return each file that is out of date, with its new content, or None if it is to go."""
+    return _pending(course)[0]
 
 
 def build(course: Path) -> list[Path]:
     """Bring the files up to date and return them, unless that would overwrite someone's work."""
-    changes = pending_changes(course)
-    worked_in = [path for path in changes if path.parent.name == "notebooks" and _holds_work(path)]
-    if worked_in:
+    changes, released = _pending(course)
+    built = (path for path in changes if path.is_relative_to(course / "notebooks"))
+    if worked_in := [path for path in built if _holds_work(path, released)]:
         raise UserError(
             f"Nothing was written, because someone has worked in {', '.join(map(str, worked_in))}. "
             "Move that out of notebooks/, then build again."
         )
-    for path, text in changes.items():
-        if text is None:
+    for path, content in changes.items():
+        if content is None:
             path.unlink()
         else:
-            write_atomically(path, text)
+            write_atomically(path, content)
     return list(changes)

@@ -2,20 +2,25 @@
 
 import ast
 import copy
-import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from course_cli.chapter.assembly import assembled, without_claims
 from course_cli.chapter.code import Statement, parse
-from course_cli.chapter.released import prints_of, released_before
+from course_cli.chapter.layout import Source, find_sources
+from course_cli.chapter.released import attachments, picture_print, prints_of, released_before
 from course_cli.chapter.rubric import Rubric, read_rubric
-from course_cli.chapter.student_copy import student_copy, without_claims
+from course_cli.chapter.student_copy import is_made_from, student_copy
 from course_cli.errors import UserError
 from course_cli.files import read_notebook
+
+if TYPE_CHECKING:
+    from course_cli.chapter.beside import Files
 
 
 class Role(Enum):
@@ -103,8 +108,15 @@ def nbgrader_field(cell: Any, field: str) -> Any:
     return metadata.get(field) if isinstance(metadata, dict) else None
 
 
-def _role(cell: Any) -> Role:
-    is_code, graded = cell.cell_type == "code", nbgrader_field(cell, "grade")
+def _is_code(cell: Any, skip_tag: str) -> bool:
+    """A lesson cell that is tagged to be skipped is only there to be read."""
+    is_marked = nbgrader_field(cell, "grade") or nbgrader_field(cell, "solution")
+    is_skipped = skip_tag in cell.metadata.get("tags", []) and not is_marked
+    return cell.cell_type == "code" and not is_skipped
+
+
+def _role(cell: Any, skip_tag: str) -> Role:
+    is_code, graded = _is_code(cell, skip_tag), nbgrader_field(cell, "grade")
     if nbgrader_field(cell, "task"):
         return Role.TASK
     if nbgrader_field(cell, "solution"):
@@ -117,16 +129,21 @@ def _role(cell: Any) -> Role:
 class Chapter:
     """One notebook, the students' copy of it, and the fingerprints of every such copy so far."""
 
-    def __init__(self, path: Path, notebook: Any, release: Any, earlier: frozenset[str]) -> None:
-        self.name, self.path = path.stem, path
+    def __init__(
+        self, source: Source, notebook: Any, release: Any, earlier: frozenset[str]
+    ) -> None:
+        self.source, self.name, self.path = source, source.name, source.path
         self.notebook, self.release = notebook, release
-        self.released = earlier | prints_of(release)
+        # A copy that nbgrader made still holds the pictures of the model answers.
+        pictures = (picture for cell in notebook.cells for picture in attachments(cell).values())
+        self.released = earlier | prints_of(release) | set(map(picture_print, pictures))
+        skipped = source.settings.skip_tag
         self.cells = tuple(
             Cell(
                 slot=slot,
                 id=nbgrader_field(cell, "grade_id") or given.get("id", ""),
-                role=_role(cell),
-                is_code=cell.cell_type == "code",
+                role=_role(cell, skipped),
+                is_code=_is_code(cell, skipped),
                 locked=bool(nbgrader_field(cell, "locked")),
                 points=float(nbgrader_field(cell, "points") or 0),
                 source=cell.source,
@@ -138,11 +155,19 @@ class Chapter:
         )
 
     @classmethod
-    def read(cls, path: Path, *, is_source: bool = True) -> "Chapter":
-        """With only the student's copy at hand, that serves as its source too."""
-        notebook = without_claims(read_notebook(path))
-        release = student_copy(notebook, path.stem) if is_source else notebook
-        return cls(path, notebook, release, released_before(path))
+    def of(cls, source: Source, written: Any = None) -> "Chapter":
+        """Given ``written``, what the source holds, the students' copy is always made afresh."""
+        notebook = assembled(source, written or read_notebook(source.path))
+        built = None if written else _built_copy(source, notebook)
+        release = built or student_copy(notebook, source.name, source.settings)
+        return cls(source, notebook, release, released_before(source))
+
+    @classmethod
+    def alone(cls, path: Path, *, is_source: bool) -> "Chapter":
+        """Read a notebook that has no course around it. A student's copy is its own source."""
+        source, notebook = Source(path.stem, path, path.parent), without_claims(read_notebook(path))
+        release = student_copy(notebook, source.name, source.settings) if is_source else notebook
+        return cls(source, notebook, release, released_before(source))
 
     def with_role(self, *roles: Role) -> list[Cell]:
         return [cell for cell in self.cells if cell.role in roles]
@@ -184,16 +209,15 @@ class Chapter:
         return [s for code in lessons for s in code.statements if s.is_import]
 
     @cached_property
+    def files(self) -> "Files":
+        from course_cli.chapter.beside import Files  # It reads a chapter's cells.
+
+        return Files(self)
+
+    @property
     def data_files(self) -> list[Path]:
-        """What lies beside the notebook and is named by code that students can see."""
-        code = "\n".join(cell.given for cell in self.cells if cell.is_code)
-        named = set(re.findall(r"""(?=["'](?:\./)?([^"'/\\\n]+)["'/])""", code))
-        imported = set(re.findall(r"^\s*(?:from|import)\s+(\w+)", code, re.M))
-        named |= imported | {f"{module}.py" for module in imported}
-        beside = sorted(self.path.parent.iterdir())
-        return [
-            p for p in beside if p.name in named - {"audit", "released"} and p.suffix != ".ipynb"
-        ]
+        """The files and whole folders that every graded run gets, from the notebook's folder."""
+        return self.files.for_every_run
 
     @cached_property
     def stands_alone(self) -> bool:
@@ -206,15 +230,19 @@ class Chapter:
         )
 
 
+def _built_copy(source: Source, notebook: Any) -> Any:
+    """Return what `course build` made of this very source, which spares loading nbgrader."""
+    with suppress(UserError, OSError):
+        if source.settings.is_default and is_made_from(
+            built := read_notebook(source.built), notebook
+        ):
+            return built
+    return None
+
+
 def source_paths(course: Path) -> dict[str, Path]:
     """Return each chapter's source notebook by name, in order."""
-    paths = sorted((course / "solutions").glob("[!.]*.ipynb"))
-    if not paths:
-        raise UserError(
-            f"There are no notebooks in {course / 'solutions'}. Run this in the course's folder, "
-            "or name that folder with --course."
-        )
-    return {path.stem: path for path in paths}
+    return {name: source.path for name, source in find_sources(course).items()}
 
 
 def pick_chapter(names: Collection[str], name: str) -> str:
@@ -227,8 +255,14 @@ def pick_chapter(names: Collection[str], name: str) -> str:
 
 
 def load_chapter(course: Path, name: str) -> Chapter:
-    paths = source_paths(course)
-    return Chapter.read(paths[pick_chapter(paths, name)])
+    sources = find_sources(course)
+    parts = [source.name for source in sources.values() if source.assignment == Path(name).name]
+    if len(parts) > 1:
+        raise UserError(
+            f"{name} has several notebooks. Grade each from the same download: {', '.join(parts)}. "
+            "Then `course export` with a --chapter for each gives their total."
+        )
+    return Chapter.of(sources[pick_chapter(sources, name)])
 
 
 def likeness(chapter_notebook: Any, notebook: Any) -> float:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from course_cli.chapter.build import hand_out
-from course_cli.chapter.model import Chapter, source_paths
+from course_cli.chapter.build import handouts
+from course_cli.chapter.handout import record_release
 from course_cli.errors import UserError
 from course_cli.files import files_under, write_atomically
 
@@ -54,14 +54,9 @@ def _contents(course: Path) -> Iterator[tuple[str, str | bytes]]:
     for path in [*files_under(root / "course_utils"), *files_under(root / "course_cli")]:
         if not path.is_relative_to(root / "course_cli" / "notebooks"):
             yield path.relative_to(root).as_posix(), path.read_bytes()
-    data = set()
     # From the sources, because someone may have worked in notebooks/.
-    for source in source_paths(course).values():
-        chapter = Chapter.read(source)
-        yield f"notebooks/{source.name}", hand_out(chapter)
-        data |= {path for named in chapter.data_files for path in files_under(named)}
-    for path in sorted(data):
-        yield f"notebooks/{path.relative_to(course / 'solutions').as_posix()}", path.read_bytes()
+    for name, content in record_release(handouts(course)).items():
+        yield f"notebooks/{name}", content
 
 
 def release(course: Path, out: Path) -> None:

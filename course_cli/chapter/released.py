@@ -1,6 +1,6 @@
 """Remember what students were ever given, so that none of it is taken for their own work.
 
-Only fingerprints are kept: of each cell, each line and each picture.
+Only fingerprints are kept: of each cell, each line, each picture and each file.
 """
 
 import base64
@@ -11,7 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from course_cli.files import read_notebook, write_atomically
+from course_cli.chapter.layout import Source
+from course_cli.files import read_notebook
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 
@@ -33,6 +34,10 @@ def cell_print(source: str, answer_id: str = "") -> str:
 
 def picture_print(picture: str) -> str:
     return _fingerprint.__wrapped__("picture", picture)
+
+
+def file_print(content: bytes) -> str:
+    return hashlib.blake2b(content.replace(b"\r\n", b"\n"), digest_size=8).hexdigest()
 
 
 def pictures_in(bundle: Any) -> Iterator[str]:
@@ -64,30 +69,27 @@ def prints_of(notebook: Any) -> frozenset[str]:
     return frozenset().union(*map(prints_of_cell, notebook.cells))
 
 
-def _history(source: Path) -> Path:
-    return source.parent / "released" / f"{source.stem}.txt"
+def _recorded(source: Source) -> list[str]:
+    return source.history.read_text("utf-8").splitlines() if source.history.exists() else []
 
 
-def _recorded(source: Path) -> list[str]:
-    history = _history(source)
-    return history.read_text("utf-8").splitlines() if history.exists() else []
-
-
-def history_with(source: Path, prints: frozenset[str]) -> dict[Path, str]:
+def history_with(source: Source, prints: frozenset[str]) -> dict[Path, bytes]:
     """Return a chapter's history file with a line for what it lacks, or nothing if it has all."""
     lines = _recorded(source)
     new = sorted(prints.difference(*map(str.split, lines)))
-    return {_history(source): "\n".join([*lines, " ".join(new), ""])} if new else {}
+    return {source.history: "\n".join([*lines, " ".join(new), ""]).encode()} if new else {}
 
 
-def record_release(source: Path, handout: Any) -> None:
-    for path, text in history_with(source, prints_of(handout)).items():
-        write_atomically(path, text)
+def everything_recorded(source: Source) -> frozenset[str]:
+    """Return the histories of all the chapters of a source's course, past and present."""
+    histories = source.history.parent.glob("*.txt")
+    return frozenset().union(*(path.read_text("utf-8").split() for path in histories))
 
 
-def released_before(source: Path) -> frozenset[str]:
-    """Return the chapter's history, the notebooks put beside that, and nbgrader's usual header."""
-    notebooks = sorted(_history(source).parent.glob("[!.]*.ipynb"))
+def released_before(source: Source) -> frozenset[str]:
+    """Return the chapter's history, the notebooks put beside that, and what nbgrader gave out."""
+    notebooks = sorted(source.history.parent.glob("[!.]*.ipynb"))
+    notebooks += [source.released_by_nbgrader] * source.released_by_nbgrader.is_file()
     if (nbgrader := find_spec("nbgrader")) and nbgrader.origin:
         notebooks += Path(nbgrader.origin).parent.glob("docs/source/*/source/header.ipynb")
     recorded = map(str.split, _recorded(source))

@@ -21,29 +21,13 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def require_model_passes(examiner: Examiner) -> None:
-    """A check that fails the model answer here would fail every student."""
-    chapter = examiner.chapter
-    try:
-        model = examiner.examine(chapter.with_answers(chapter.model_answers), chapter.name)
-    except Unreadable:
-        raise UserError(f"{chapter.name} has no nbgrader answer or check cells to grade.") from None
-    for cell, verdict in model.verdicts.items():
-        if not verdict.passed:
-            why = " ".join([*verdict.explanation.split(), *(f"({n})" for n in model.work.notes)])
-            raise UserError(
-                f"Nothing was graded, because the model answer fails {cell}: {why} "
-                f"Mend {chapter.path}; its code can't use the network or start programs."
-            )
-
-
 def _result(attempt: Attempt, store: Store, chooser: Chooser, examiner: Examiner) -> Result:
     """Whatever one submission does to the grader, the rest of the class is still graded."""
     try:
         chosen = chooser.choose(files_of(store, attempt))
         chosen.notes += attempt.notes
         chosen.doubts += attempt.doubts
-        found = examiner.examine_work(chosen.work, chosen.modules)
+        found = examiner.examine_work(chosen.work, chosen.files)
         return result_of(examiner.chapter, chosen, found, store.keep)
     except Unreadable as error:
         return Result(unreadable=str(error))

@@ -8,6 +8,7 @@ from course_cli.chapter.model import Chapter, nbgrader_field
 from course_cli.errors import Unreadable
 from course_cli.files import parse_notebook
 from course_cli.grading.lms.download import File, unzipped
+from course_cli.grading.own_files import own_files
 from course_cli.running.answers import Work, WorkFinder
 from course_cli.running.protocol import MEGABYTE
 from course_cli.running.written import written_answers
@@ -17,6 +18,7 @@ MOST_CELLS = 2000
 MOST_TEXT_MB = 2
 _MOST_MODULES = 20
 _MOST_ZIPS = 3
+_TIMESTAMP = "timestamp.txt"  # nbgrader adds it to what it collects.
 _CODE_AND_DATA = {".py", ".pyc", ".toml", ".lock", ".csv", ".tsv", ".gz", ".json", ".npy", ".pkl"}
 
 
@@ -33,6 +35,7 @@ class Chosen:
     notebook: Any
     work: Work
     modules: dict[str, bytes] = field(default_factory=dict)  # Their .py files beside it.
+    files: dict[str, bytes] = field(default_factory=dict)  # What their code runs with.
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     other_work: list[Work] = field(default_factory=list)  # What only their other notebooks hold.
@@ -75,6 +78,7 @@ def _lines(notebook: Any) -> set[str]:
 class Chooser:
     def __init__(self, chapter: Chapter, others: dict[str, Any]) -> None:
         self._chapter, self._finder = chapter, WorkFinder(chapter)
+        self._usual_names = (chapter.path.name, f"{chapter.name}.ipynb")
         ours, theirs = _lines(chapter.notebook), {n: _lines(other) for n, other in others.items()}
         self._differences = {name: (ours - lines, lines - ours) for name, lines in theirs.items()}
 
@@ -109,23 +113,23 @@ class Chooser:
 
         best = candidates[0] if len(candidates) == 1 else max(candidates, key=_Candidate.rank)
         chosen = Chosen(self._read(best.file) if len(notebooks) > 1 else notebook, best.work)
-        ours = {path.name for path in self._chapter.data_files}
-        chosen.modules = {k: v for k, v in _modules(files, best.file).items() if k not in ours}
+        chosen.modules = _modules(files, best.file)
+        rest_of_upload = [f for f in files if f not in notebooks and not _is_hidden(f)]
+        own = own_files(self._chapter, best.work, best.file, rest_of_upload)
+        chosen.files, chosen.notes, chosen.doubts = own.contents, own.notes, own.doubts
         chosen.other_files = [f for f in files if f not in notebooks and _is_document(f)]
         others = [c for c in read if not c.is_checkpoint and not c.sources <= best.sources]
         for rest in others:
-            cells = [own for own in rest.work.cells if own.source.strip() not in best.sources]
+            cells = [cell for cell in rest.work.cells if cell.source.strip() not in best.sources]
             chosen.other_work.append(replace(rest.work, cells=cells))
         if rivals := [other for other in others if other.work.recognised]:
             chosen.doubts.append(f"graded {best.file.path}, but {rivals[0].file.path} differs")
         elif best.is_checkpoint:
             chosen.doubts.append(f"the only work is in Jupyter's backup, {best.file.path}")
-        elif len(notebooks) > 1 or best.file.path.as_posix() != f"{self._chapter.name}.ipynb":
+        elif len(notebooks) > 1 or best.file.path.as_posix() not in self._usual_names:
             chosen.notes.append(f"graded {best.file.path}")
-        unread = [f for f in files if not (_is_hidden(f) or _is_document(f) or f in notebooks)]
-        if names := ", ".join(
-            [f.path.name for f in unread if f.path.name not in chosen.modules][:5]
-        ):
+        unread = [f for f in own.unused if not _is_document(f) and f.path.name != _TIMESTAMP]
+        if names := ", ".join(f.path.name for f in unread[:5]):
             chosen.notes.append(f"kept, but not read: {names}")
         if problems and best.answered < len(self._chapter.exercises):
             chosen.doubts.append(f"more work may be in another file: {problems[0]}")
@@ -167,7 +171,8 @@ def _is_hidden(file: File) -> bool:
 
 
 def _is_document(file: File) -> bool:
-    return not _is_hidden(file) and file.path.suffix.lower() not in _CODE_AND_DATA
+    is_data = file.path.suffix.lower() in _CODE_AND_DATA or file.path.name == _TIMESTAMP
+    return not (is_data or _is_hidden(file))
 
 
 def _modules(files: list[File], notebook: File) -> dict[str, bytes]:

@@ -9,7 +9,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from course_cli.chapter.beside import Use
+from course_cli.chapter.layout import Source
 from course_cli.chapter.model import Chapter
+from course_cli.chapter.released import file_print
 from course_cli.files import files_under, notebook_text, parse_notebook
 from course_cli.grading.results import digest
 from course_cli.grading.store import Store
@@ -34,7 +37,9 @@ class Edition(Struct):
             return ["the library"]
         chapter = (self.source, self.released) != (earlier.source, earlier.released)
         return ["the chapter"] * chapter + [
-            name for name, value in self.terms.items() if earlier.terms.get(name) != value
+            name
+            for name in self.terms | earlier.terms
+            if earlier.terms.get(name) != self.terms.get(name)
         ]
 
 
@@ -58,8 +63,14 @@ def software() -> str:
 
 
 def terms_of(chapter: Chapter, limits: Limits, trusted: bool) -> dict[str, str]:
+    files, settings = chapter.files, chapter.source.settings
+    data = [_digest_of_files(chapter.data_files)]
+    data += [f"{name} {use.name}" for name, use in files.uses.items() if use is not Use.PUBLIC]
+    data += map(file_print, [*files.starters.values(), *files.for_model.values()])
+    rules = [*settings.ignore, settings.skip_tag, str(files.is_settled)]
     return {
-        "its data files": digest("data", _digest_of_files(chapter.data_files)),
+        "its data files": digest("data", *data),
+        **({} if settings.is_default else {"nbgrader_config.py": digest("settings", *rules)}),
         "the library": software(),
         "the limits": digest(*(f"{float(limit)}" for limit in astuple(limits)), str(trusted)),
     }
@@ -80,4 +91,6 @@ def chapter_of(store: Store, name: str, edition: Edition) -> Chapter:
     source, handout = (
         parse_notebook(store.file(f), name) for f in (edition.source, edition.handout)
     )
-    return Chapter(Path(f"{name}.ipynb"), source, handout, released_in(store, edition))
+    return Chapter(
+        Source(name, Path(f"{name}.ipynb")), source, handout, released_in(store, edition)
+    )

@@ -203,7 +203,7 @@ def carry_over(store: Store) -> None:
     for (name, id), state in records.items():
         if id or not state["version"]:
             continue
-        chapter = Chapter.read(store.folder / "source" / name / f"{name}.ipynb")
+        chapter = Chapter.alone(store.folder / "source" / name / f"{name}.ipynb", is_source=True)
         edition = edition_of(store, chapter, {})
         store.add(name, edition)
         store.add(name, Roster([Person(**person) for person in state["roster"]]))

@@ -16,7 +16,7 @@ from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import read_notebook
 from course_cli.grading.attempts import Attempt, is_new
-from course_cli.grading.autograde import cores, require_model_passes, results_of
+from course_cli.grading.autograde import cores, results_of
 from course_cli.grading.choose import Chooser
 from course_cli.grading.cohort import Cohort, Roster
 from course_cli.grading.editions import Edition, edition_of, released_in, terms_of
@@ -30,6 +30,7 @@ from course_cli.grading.reports.summary import say_what_moved, summarise
 from course_cli.grading.reports.write import last_scores, write_reports
 from course_cli.grading.standing import Row
 from course_cli.grading.store import Store
+from course_cli.grading.trial import require_sound_checks
 from course_cli.running.examiner import Examiner
 from course_cli.running.protocol import Limits
 from course_cli.running.sandbox import require_confinement
@@ -80,7 +81,7 @@ def grade(
     shortcut: bool = True,
 ) -> list[Row]:
     """Return a row for every student of the chapter. With no download, only regrade."""
-    name, course = chapter.name, chapter.path.parents[1]
+    name, course = chapter.name, chapter.source.course
     if download:
         _require_apart(download, chapter, into)
     if not trusted:
@@ -115,7 +116,7 @@ def grade(
         examiner = stack.enter_context(
             Examiner(chapter, limits=limits, confined=not trusted, shortcut=shortcut)
         )
-        model_check = cache(partial(pool.submit, require_model_passes, examiner))
+        model_check = cache(partial(pool.submit, require_sound_checks, examiner))
 
         pending, new = _ungraded(store, name, edition, stored), []
         is_repeat = identity and store.memo(name, _LAST_DOWNLOAD) == [identity, len(stored)]

@@ -4,10 +4,12 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from course_cli.chapter.model import Chapter, Role, likeness, source_paths
+from course_cli.chapter.layout import find_sources
+from course_cli.chapter.mentions import Mentions
+from course_cli.chapter.model import Chapter, Role, likeness
 from course_cli.console import say
 from course_cli.errors import Unreadable, UserError
-from course_cli.files import read_notebook
+from course_cli.files import files_under, read_notebook
 from course_cli.running.examiner import Examiner
 from course_cli.running.judging import Examination
 from course_cli.running.written import written_answers
@@ -38,6 +40,19 @@ def _chapter_of(notebook: Any, path: Path, references: dict[Path, Any]) -> Path 
     if likeness(references[best], notebook) > 0.2:
         return best
     return next((known for known in references if path.stem.startswith(known.stem)), None)
+
+
+def _beside(chapter: Chapter, path: Path, notebook: Any) -> dict[str, bytes]:
+    """Return the student's modules, and the other files that their code names."""
+    files = {file.name: file.read_bytes() for file in path.parent.glob("*.py")}
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    named = Mentions(code=[*code, *(text.decode(errors="replace") for text in files.values())])
+    for top in path.parent.glob("[!.]*"):
+        for file in files_under(top) if top.is_file() or named.may_name(top.name) else []:
+            name = file.relative_to(path.parent).as_posix()
+            if file.suffix != ".ipynb" and named.naming(name):
+                files[name] = file.read_bytes()
+    return chapter.files.starters | files
 
 
 def _report(chapter: Chapter, examination: Examination) -> bool:
@@ -73,9 +88,11 @@ def _report(chapter: Chapter, examination: Examination) -> bool:
 
 def check_notebooks(paths: list[Path], course: Path, hidden: bool) -> bool:
     """Report on each notebook, and return whether every check passed."""
-    has_sources = hidden or any((course / "solutions").glob("*.ipynb"))
-    known = source_paths(course).values() if has_sources else student_notebooks()
-    references = {path: read_notebook(path) for path in known}
+    has_sources = hidden or any(
+        [*course.glob("solutions/*.ipynb"), *course.glob("source/*/*.ipynb")]
+    )
+    sources = {s.path: s for s in find_sources(course).values()} if has_sources else {}
+    references = {path: read_notebook(path) for path in sources or student_notebooks()}
     outcomes = []
     for path, by_name in notebooks_in(paths):
         try:
@@ -85,10 +102,13 @@ def check_notebooks(paths: list[Path], course: Path, hidden: bool) -> bool:
                 raise Unreadable(f"{path} is not one of the course's notebooks.")
             if source is None:
                 continue
-            chapter = Chapter.read(source, is_source=has_sources)
+            chapter = (
+                Chapter.of(sources[source]) if sources else Chapter.alone(source, is_source=False)
+            )
             with Examiner(chapter, hidden=hidden) as examiner:
-                modules = {file.name: file.read_bytes() for file in path.parent.glob("*.py")}
-                examination = examiner.examine(notebook, path.name, modules)
+                examination = examiner.examine(
+                    notebook, path.name, _beside(chapter, path, notebook)
+                )
         except Unreadable as error:
             if by_name:
                 raise

@@ -8,8 +8,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from course_cli.chapter.build import hand_out
-from course_cli.chapter.model import Chapter, source_paths
+from course_cli.chapter.build import handouts
+from course_cli.chapter.handout import record_release
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import files_under, notebook_text, write_atomically
@@ -25,7 +25,8 @@ def _sources(course: Path, cache: Path, with_solutions: bool) -> dict[str, bytes
     # On a new machine, the first lesson to draw would warn that it is building this cache.
     import matplotlib.font_manager  # noqa: F401
 
-    chapters = [Chapter.read(path) for path in source_paths(course).values()]
+    published = handouts(course)
+    chapters = [handout.chapter for handout in published]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         outputs = list(pool.map(lambda c: lesson_outputs(c, cache / "outputs"), chapters))
     texts = {
@@ -35,10 +36,10 @@ def _sources(course: Path, cache: Path, with_solutions: bool) -> dict[str, bytes
     for chapter, found in zip(chapters, outputs, strict=True):
         name = f"{chapter.name}.ipynb"
         texts[f"chapters/{name}"] = notebook_text(page(chapter, found, with_solutions))
-        texts[f"_extra/notebooks/{name}"] = hand_out(chapter)
     if not (font := cache / "maths.woff").exists():
         write_font(font)
     files = {name: text.encode() for name, text in texts.items()}
+    files |= {f"_extra/notebooks/{name}": data for name, data in record_release(published).items()}
     files["_static/maths.woff"] = font.read_bytes()
     for path in files_under(course / "docs"):
         content = path.read_bytes()

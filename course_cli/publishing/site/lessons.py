@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 import re
+import tempfile
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -13,6 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
+from course_cli.chapter.beside import Use
 from course_cli.chapter.model import Chapter, Role
 from course_cli.errors import UserError
 from course_cli.files import files_under, write_atomically
@@ -28,7 +30,7 @@ def _library_version() -> bytes:
     return hashlib.sha256(b"".join([versions, *(path.read_bytes() for path in library)])).digest()
 
 
-def _execute(chapter: Chapter) -> list[Any]:
+def _execute(chapter: Chapter, folder: Path) -> list[Any]:
     cells = [copy.deepcopy(chapter.release.cells[c.slot]) for c in chapter.with_role(Role.LESSON)]
     client = NotebookClient(
         nbformat.v4.new_notebook(cells=cells),
@@ -37,7 +39,7 @@ def _execute(chapter: Chapter) -> list[Any]:
         record_timing=False,
         coalesce_streams=True,
         extra_arguments=["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"],
-        resources={"metadata": {"path": chapter.path.parent}},
+        resources={"metadata": {"path": folder}},
     )
     try:
         cells = client.execute().cells
@@ -59,11 +61,17 @@ def lesson_outputs(chapter: Chapter, cache_folder: Path) -> dict[int, Any]:
     """Return the outputs of each lesson cell, by slot."""
     lessons = chapter.with_role(Role.LESSON)
     data = [file.read_bytes() for named in chapter.data_files for file in files_under(named)]
+    data += chapter.files.starters.values()
     code = json.dumps([cell.given for cell in lessons]).encode()
     key = hashlib.sha256(b"".join([_library_version(), code, *data])).hexdigest()[:16]
     stored = cache_folder / f"{chapter.name}.{key}.json"
     if not stored.exists():
-        outputs = json.dumps(_execute(chapter))
+        # What a lesson prints is published, so it runs among the files that students get.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            chapter.files.copy(chapter.files.having(Use.PUBLIC), Path(folder))
+            for name, content in chapter.files.starters.items():
+                write_atomically(Path(folder, name), content)
+            outputs = json.dumps(_execute(chapter, Path(folder)))
         for old in cache_folder.glob(f"{chapter.name}.*.json"):
             old.unlink()
         write_atomically(stored, outputs)

@@ -1,0 +1,181 @@
+"""Find what an author meant to keep from students, and forgot to mark."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Any
+
+from course_cli.chapter.beside import Use, checks_without_answer, names_tested
+from course_cli.chapter.code import parse
+from course_cli.chapter.model import Cell, Chapter, Role, nbgrader_field
+from course_cli.chapter.student_copy import delimiters
+from course_cli.errors import UserError
+from course_cli.files import read_notebook
+
+PUBLIC_TAG = "public"
+_SHORTEST_COPY = 40  # Fewer characters than this may well be written twice.
+_LIKE_A_MARKER = 0.85
+_LABEL = re.compile(
+    r"^(?:[#>*_+\-= \t]|<\w+>)*"
+    r"((?:model|sample|reference|official|instructor'?s?) (?:answer|solution)|answer key"
+    r"|(?:grading |marking )?rubric|(?:mark|marking|grading) (?:scheme|guide)|if missing)"
+    r"(?: ?\(.*\))?[ \t]*(?:[.:*_<]|$)",
+    re.I | re.M,
+)
+_HIDDEN_LABEL = re.compile(
+    r"^[ \t]*#+ *(hidden (tests?|checks?)\W*|.* run here at grading)$", re.I | re.M
+)
+_HIDDEN_ID = re.compile(r"(?<![a-z])(hidden|secret|private)(?![a-z])", re.I)
+_SECRET_TAG = re.compile(r"(model[-_ ]?)?(solution|answer)s?|rubric|hidden([-_ ]tests?)?", re.I)
+_AS_ANSWER = "Make it an answer cell in nbgrader's Create Assignment panel"
+
+
+@dataclass(frozen=True)
+class _Leak:
+    cell: Cell
+    sign: str
+    cure: str
+
+
+def _removed(cell: Cell, markers: list[str]) -> list[str]:
+    given = set(cell.given.splitlines())
+    lines = (line for line in cell.source.splitlines() if line not in given)
+    return [line for line in lines if line.strip() and not any(m in line for m in markers)]
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+class _Search:
+    def __init__(self, chapter: Chapter) -> None:
+        self._chapter = chapter
+        self._delimiters = delimiters(chapter.source.settings)
+        self._markers = [marker for pair in self._delimiters for marker in pair]
+        self._hide = "Put it between {} and {}, in a test cell".format(*self._delimiters[1])
+        secrets = {cell: _removed(cell, self._markers) for cell in chapter.cells}
+        squeezed = {cell: list(map(_squeezed, lines)) for cell, lines in secrets.items()}
+        self._secrets = {c: s for c, s in squeezed.items() if len("".join(s)) >= _SHORTEST_COPY}
+
+    def copied_in(self, text: str) -> Cell | None:
+        """Return a cell, all of whose secret lines stand in a text."""
+        text = _squeezed(text)
+        found = (c for c, lines in self._secrets.items() if all(line in text for line in lines))
+        return next(found, None)
+
+    def marker_in(self, text: str) -> str:
+        """Return a line that is a marker, or nearly one."""
+        for line in re.findall(r"^[ \t]*(?:[#=%]|<!--).{5,60}$", text, re.M):
+            words = re.sub(r"[\W_]", "", line).lower()
+            for marker in self._markers:
+                plain = re.sub(r"[\W_]", "", marker).lower()
+                if marker in line or SequenceMatcher(None, words, plain).ratio() > _LIKE_A_MARKER:
+                    return str(line.strip())
+        return ""
+
+    def _in_text(self, cell: Cell) -> Iterator[_Leak]:
+        shown = "\n".join(re.findall(r"#.*", cell.given)) if cell.is_code else cell.given
+        if label := _LABEL.search(shown):
+            cure = "Move it into the solution of an answer cell, or the mark scheme of a task"
+            yield _Leak(cell, f"shows {label[1]!r}", cure)
+        if marker := self.marker_in(cell.given):
+            yield _Leak(cell, f"has {marker!r}, which nbgrader takes for no marker", "Mend it")
+        for begin, end in self._delimiters:
+            lines = cell.source.splitlines()
+            if sum(end in x and begin not in x for x in lines) > sum(begin in x for x in lines):
+                yield _Leak(cell, f"has {end} with no {begin} before it", "Add that")
+        if original := self.copied_in(cell.given):
+            yield _Leak(cell, f"repeats what {original.id} keeps secret", "Remove the copy")
+
+    def _in_checks(self, cell: Cell, saved: Any) -> Iterator[_Leak]:
+        shown = parse(cell.given).statements if cell.is_code else ()
+        if not shown or cell.role in (Role.ANSWER, Role.WRITTEN):
+            return
+        nodes = [node for statement in shown for node in ast.walk(statement.node)]
+        is_ours = any(statement.checked_function for statement in shown)
+        tests = is_ours or any(isinstance(node, ast.Assert) for node in nodes)
+        has_region = cell.source != cell.given
+        is_open = tests or (cell.role is Role.CHECK and not has_region)
+        if is_open and _HIDDEN_ID.search(f"{cell.id} {saved.get('id')}"):
+            yield _Leak(cell, "is called hidden, but students would see its test", self._hide)
+        label = _HIDDEN_LABEL.search(cell.given)
+        if label and not has_region and parse(cell.given[label.end() :]).statements:
+            yield _Leak(cell, f"has code in plain sight after {label[0].strip()!r}", self._hide)
+        choices = (
+            n for n in nodes if isinstance(n, ast.Call) and "should_choose" in ast.dump(n.func)
+        )
+        if any(keyword.arg == "key" for call in choices for keyword in call.keywords):
+            yield _Leak(cell, "shows the key of a choice question", self._hide)
+
+    def _in_tags(self, cell: Cell, saved: Any) -> Iterator[_Leak]:
+        for tag in filter(_SECRET_TAG.fullmatch, saved.metadata.get("tags", [])):
+            if cell.source == cell.given:
+                yield _Leak(cell, f"is tagged {tag}, which hides nothing", "Mark it for nbgrader")
+
+    def _unmarked_answers(self) -> Iterator[_Leak]:
+        answered = self._chapter.targets
+        for check, above in checks_without_answer(self._chapter):
+            for cell in reversed(above):
+                for s in parse(cell.given).statements:
+                    is_work = s.is_definition or not (s.is_import or s.uses & answered)
+                    if is_work and (names := s.binds & names_tested(check)):
+                        sign = f"defines {min(names)}, which {check.id} gives points for"
+                        yield _Leak(cell, sign, _AS_ANSWER)
+
+    def _once_secret(self) -> Iterator[_Leak]:
+        """Compare with the copies that were handed out before."""
+        source = self._chapter.source
+        earlier: dict[str, Any] = {}
+        for path in (source.released_by_nbgrader, source.built):
+            with suppress(UserError):
+                earlier |= {cell.get("id"): cell for cell in read_notebook(path).cells}
+        for cell, saved in zip(self._chapter.cells, self._chapter.notebook.cells, strict=True):
+            before = earlier.get(saved.get("id", ""))
+            if before is None or cell.given == before.source or cell.given != cell.source:
+                continue
+            if nbgrader_field(before, "solution"):
+                yield _Leak(cell, "was an answer cell when it was last handed out", _AS_ANSWER)
+            was_empty = nbgrader_field(before, "grade") and not parse(before.source).statements
+            if was_empty and before.cell_type == "code" and cell.is_visible:
+                yield _Leak(cell, "was hidden when it was last handed out", self._hide)
+
+    def leaks(self) -> Iterator[_Leak]:
+        for cell, saved in zip(self._chapter.cells, self._chapter.notebook.cells, strict=True):
+            yield from self._in_checks(cell, saved)
+            yield from self._in_text(cell)
+            yield from self._in_tags(cell, saved)
+        yield from self._unmarked_answers()
+        yield from self._once_secret()
+
+
+def _require_no_leak_in_files(chapter: Chapter, data: Mapping[str, bytes], search: _Search) -> None:
+    files = chapter.files
+    for name, content in data.items():
+        text = content.decode(errors="replace") if name.endswith((".py", ".md", ".txt")) else ""
+        problem = ""
+        if original := search.copied_in(text):
+            problem = f"repeats what {original.id} keeps secret. Take that out of it"
+        elif marker := search.marker_in(text):
+            problem = f"has {marker!r}, which hides nothing there. Move that to a file of its own"
+        elif files.uses[name] is Use.PUBLIC and name.endswith(".py") and not files.is_settled:
+            for check, _ in checks_without_answer(chapter):
+                if files.relies_on(check, name):
+                    problem = f"is all that {check.id} tests. {files.how_to_settle(name)}"
+        if problem:
+            raise UserError(f"Nothing was published: {files.folder / name} {problem}.")
+
+
+def require_no_leak(chapter: Chapter, data: Mapping[str, bytes]) -> None:
+    """``data`` are the files that would go out with the notebook."""
+    search = _Search(chapter)
+    for leak in search.leaks():
+        if PUBLIC_TAG not in chapter.notebook.cells[leak.cell.slot].metadata.get("tags", []):
+            start = " ".join(leak.cell.given.split())[:30]
+            raise UserError(
+                f"Nothing was published: in {chapter.path}, cell {leak.cell.id} ({start!r}) "
+                f"{leak.sign}. {leak.cure}, or tag the cell {PUBLIC_TAG} if students may see it."
+            )
+    _require_no_leak_in_files(chapter, data, search)

@@ -1,0 +1,64 @@
+"""Try a chapter's checks on the model answers and on a blank copy, before any student's."""
+
+from course_cli.chapter.beside import checks_without_answer
+from course_cli.chapter.model import Role
+from course_cli.console import say
+from course_cli.errors import Unreadable, UserError
+from course_cli.running.examiner import Examiner
+
+
+def _require_model_passes(examiner: Examiner) -> None:
+    """A check that fails the model answer here would fail every student."""
+    chapter, files = examiner.chapter, examiner.chapter.files
+    answered = chapter.with_answers(chapter.model_answers)
+    try:
+        model = examiner.examine(answered, chapter.name, files.for_model)
+    except Unreadable:
+        raise UserError(f"{chapter.name} has no nbgrader answer or check cells to grade.") from None
+    for check in chapter.with_role(Role.CHECK):
+        verdict = model.verdicts[check.id]
+        if verdict.passed:
+            continue
+        if lacking := [name for name in files.without_model if files.relies_on(check, name)]:
+            say(f"{check.id} is untried, as there is no model answer for {', '.join(lacking)}.")
+            continue
+        why = " ".join([*verdict.explanation.split(), *(f"({n})" for n in model.work.notes)])
+        modules = [n for n in files.given if n.endswith(".py") and files.relies_on(check, n)]
+        cure = f"Mend {chapter.path}"
+        if "FileNotFoundError" in why or "ModuleNotFoundError" in why:
+            cure = f"Install the package, or put the file in {files.folder} and name it in the code"
+        elif modules and not files.is_settled:
+            cure += f". {files.how_to_settle(modules[0])}"
+        elif any(word in why for word in ("PermissionError", "OSError", "URLError", "Connection")):
+            cure += "; its code can't use the network or start programs"
+        raise UserError(
+            f"Nothing was graded, because the model answer fails {check.id}: {why} {cure}."
+        )
+
+
+def _require_blank_fails(examiner: Examiner) -> None:
+    chapter, files = examiner.chapter, examiner.chapter.files
+    blank = examiner.examine(chapter.release, chapter.name, files.starters)
+    checks = [check for check in chapter.with_role(Role.CHECK) if check.points]
+    free = [check for check in checks if blank.verdicts[check.id].passed]
+    unanswered = [check for check, _ in checks_without_answer(chapter)]
+    for check in free if not files.is_settled else []:
+        for name in files.given:
+            if (check in unanswered or len(free) == len(checks)) and files.relies_on(check, name):
+                raise UserError(
+                    f"Nothing was graded, because a blank copy passes {check.id} with your {name}, "
+                    f"which may be the model answer. {files.how_to_settle(name)}."
+                )
+    names = ", ".join(check.id for check in free)
+    if free and len(free) == len(checks):
+        raise UserError(
+            f"Nothing was graded, because a blank copy of {chapter.name} passes every check "
+            f"({names}). Mark the answers as solutions, and have the checks fail without them."
+        )
+    if free:
+        say(f"A blank copy passes {names}, so everyone gets those points.")
+
+
+def require_sound_checks(examiner: Examiner) -> None:
+    _require_model_passes(examiner)
+    _require_blank_fails(examiner)
