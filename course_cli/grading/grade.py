@@ -26,6 +26,7 @@ from course_cli.grading.lms.download import open_download
 from course_cli.grading.lms.layouts import uploads
 from course_cli.grading.lms.sheets import read_roster
 from course_cli.grading.lms.upload import Upload
+from course_cli.grading.reports.pointers import point_to_pages
 from course_cli.grading.reports.summary import say_what_moved, summarise
 from course_cli.grading.reports.write import last_scores, write_reports
 from course_cli.grading.standing import Row
@@ -154,4 +155,5 @@ def grade(
         say_what_moved(before, cohort.rows())
         rows = write_reports(cohort)
         summarise(name, rows, into)
+        point_to_pages(cohort)
         return rows

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from course_cli.files import windows_forbids
+
 
 @dataclass(frozen=True)
 class Sender:
@@ -21,6 +23,8 @@ class Sender:
     def id(self) -> str:
         """The label, made safe for a file name."""
         safe = re.sub(r"[^\w .,@-]", "_", self.label)[:50].strip(" .")
+        if windows_forbids(f"{safe}.html"):  # Such as a student called Con.
+            safe = f"_{safe}"
         return safe if safe == self.label else f"{safe}-{self.checksum}"
 
     @property

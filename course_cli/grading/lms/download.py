@@ -32,6 +32,7 @@ _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.I)
 _MOST_NOTEBOOKS_OF_ONE = 3  # Side by side in a zip. More may be a student each.
 _UTF8_NAME = 0x800  # Among a zip member's flags.
 _CLUTTER = {"__MACOSX", "__pycache__", ".git", ".venv", "venv", ".DS_Store", "Thumbs.db"}
+_CLUTTER.add("Icon\r")  # Where the Finder keeps a folder's icon.
 _DAMAGED = (
     *(OSError, EOFError, RuntimeError, ValueError),
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),

@@ -1,23 +1,51 @@
 """How the class did, and what to teach again."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
 from statistics import mean, median
 
 from course_cli.chapter.model import Chapter, Exercise
 from course_cli.grading.reports.pages import Statement, statement, templates
-from course_cli.grading.standing import Row, max_score
+from course_cli.grading.standing import Row, Score, max_score
 
 _BARS = 10
-_MOST_EXERCISES, _MOST_MISTAKES = 4, 4
+_MOST_TROUBLES, _MOST_MISTAKES = 8, 3
+_ENOUGH_MARKED = 10  # Or half of the answers. Fewer say little about the class.
+_OF_AN_ITEM = re.compile(r"(\w+): (.+)", re.S)
+
+
+class _How(StrEnum):
+    FAILED = "failed"
+    WRONG_ITEM = "item"
+    LACKING = "lacking"
+    BLANK = "blank"
 
 
 @dataclass(frozen=True)
-class _Mistake:
+class _Trouble:
+    """One thing that students got wrong: an exercise, an item of it, or a line of its rubric."""
+
+    asked: Statement
+    how: _How
     students: int
-    about: str  # The item of a choice question, or the line of a rubric.
-    advice: str
+    among: int
+    waiting: int = 0  # Answers that are not marked yet.
+    quoted: str = ""
+    mistakes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def expected(self) -> float:
+        """How many it will be, if the unmarked answers are like the others."""
+        return self.students * (self.among + self.waiting) / self.among
+
+    @property
+    def commonest(self) -> list[tuple[str, int]]:
+        """One student's mistake is for that student's feedback."""
+        shared = [mistake for mistake in self.mistakes.items() if mistake[1] > 1]
+        return sorted(shared, key=lambda mistake: (-mistake[1], mistake[0]))[:_MOST_MISTAKES]
 
 
 @dataclass(frozen=True)
@@ -25,53 +53,88 @@ class _Outcome:
     title: str
     counted: int
     passed: int
-    lost: float  # The share of its points, among those counted.
     blank: int
     waiting: int
-    mistakes: list[_Mistake]
 
 
-def _with_its_item(advice: str, asked: Statement) -> tuple[str, str]:
-    """Turn "E: ..." into item E, as the question has it, and the advice."""
-    letter, _, rest = advice.partition(": ")
-    item = re.search(rf"^[-*] +\**{re.escape(letter)}[.):]\**(?: .*)", asked.text, re.M)
-    return (item[0][2:], rest) if item and rest else ("", advice)
+def item_text(item: str, asked: Statement) -> str:
+    """Return an item of a choice question as its list or its table has it."""
+    name = rf"[*`]*\(?{re.escape(item)}[*`]*"
+    if listed := re.search(rf"^(?:[-*+] +)?({name}[.):][*`]* .*(?:\n +\S.*)*)", asked.text, re.M):
+        return listed[1]
+    if row := re.search(rf"^\| *{name}\.?\** *\|(.*)\|", asked.text, re.M):
+        return f"**{item}.** {'; '.join(cell.strip() for cell in row[1].split('|'))}"
+    return f"Item {item}"
 
 
-def _mistakes(exercise: Exercise, asked: Statement, row: Row) -> set[tuple[str, str]]:
-    if exercise.by_hand:
-        ticked = zip(exercise.rubric.lines, row.scores[exercise.id].ticks, strict=False)
-        return {(f"Lacking: {line.text}", "") for line, tick in ticked if tick is False}
+def _is_blank(score: Score) -> bool:
+    return score.points == 0 and not score.answer.attempted
+
+
+def _advice(exercise: Exercise, row: Row) -> set[str]:
     failed = [v for c in exercise.checks if (v := row.result.verdicts.get(c.id)) and not v.passed]
     # After a visible failure, a hidden check's hint only repeats it more vaguely.
     telling = failed if exercise.options else failed[:1]
-    return {_with_its_item(text, asked) for verdict in telling for text in verdict.misconceptions}
+    return {text for verdict in telling for text in verdict.misconceptions}
 
 
-def _outcome(chapter: Chapter, exercise: Exercise, rows: list[Row]) -> _Outcome:
-    asked, scores = statement(chapter, exercise), [row.scores[exercise.id] for row in rows]
+def _checked(exercise: Exercise, asked: Statement, rows: list[Row]) -> Iterator[_Trouble]:
+    """Those who went wrong on no item in particular count for the exercise as a whole."""
+    students, mistakes = Counter[str](), defaultdict[str, Counter[str]](Counter)
+    for row in rows:
+        if (row.scores[exercise.id].points or 0) >= exercise.points:
+            continue
+        items = set()
+        for text in _advice(exercise, row):
+            match = _OF_AN_ITEM.fullmatch(text) if exercise.options else None
+            item, advice = match.groups() if match else ("", text)
+            mistakes[item][advice] += 1
+            items.add(item)
+        students.update(items - {""} or {""})
+    for item, count in sorted(students.items()):
+        how, quoted = (_How.WRONG_ITEM, item_text(item, asked)) if item else (_How.FAILED, "")
+        yield _Trouble(asked, how, count, len(rows), 0, quoted, mistakes[item])
+
+
+def _marked(exercise: Exercise, asked: Statement, scores: list[Score]) -> Iterator[_Trouble]:
+    marked = [score for score in scores if score.points is not None]
+    waiting = len(scores) - len(marked)
+    if not marked or len(marked) < min(waiting, _ENOUGH_MARKED):
+        return
+    ticked = [score.ticks for score in marked if score.ticks and None not in score.ticks]
+    for place, line in enumerate(exercise.rubric.lines if ticked else ()):
+        lacking = sum(not ticks[place] for ticks in ticked)
+        yield _Trouble(asked, _How.LACKING, lacking, len(ticked), waiting, line.text)
+    if 2 * len(ticked) < len(marked):  # The points were mostly typed.
+        lost = sum((score.points or 0) < exercise.points for score in marked)
+        yield _Trouble(asked, _How.FAILED, lost, len(marked), waiting)
+
+
+def _troubles(exercise: Exercise, asked: Statement, rows: list[Row]) -> Iterator[_Trouble]:
+    tried = [row for row in rows if not _is_blank(row.scores[exercise.id])]
+    if exercise.by_hand:
+        yield from _marked(exercise, asked, [row.scores[exercise.id] for row in tried])
+    else:
+        yield from _checked(exercise, asked, tried)
+    yield _Trouble(asked, _How.BLANK, len(rows) - len(tried), len(rows))
+
+
+def _outcome(exercise: Exercise, asked: Statement, rows: list[Row]) -> _Outcome:
+    scores = [row.scores[exercise.id] for row in rows]
     points = [score.points for score in scores if score.points is not None]
-    made = Counter(mistake for row in rows for mistake in _mistakes(exercise, asked, row))
-    commonest = sorted(made.items(), key=lambda item: (-item[1], item[0]))[:_MOST_MISTAKES]
-    return _Outcome(
-        asked.title,
-        counted=len(points),
-        passed=sum(value >= exercise.points for value in points),
-        lost=1 - mean(points) / exercise.points if points else 0,
-        blank=sum(score.points == 0 and not score.answer.attempted for score in scores),
-        waiting=len(scores) - len(points),
-        # One student's mistake is for that student's feedback.
-        mistakes=[_Mistake(count, *mistake) for mistake, count in commonest if count > 1],
-    )
+    passed = sum(value >= exercise.points for value in points)
+    blank = sum(map(_is_blank, scores))
+    return _Outcome(asked.title, len(points), passed, blank, len(scores) - len(points))
 
 
 def class_report(chapter: Chapter, rows: list[Row]) -> str:
     scored = [row for row in rows if row.score is not None]
     scores, top = [row.score or 0 for row in scored], max_score(chapter)
     bars = Counter(min(int(_BARS * score / (top or 1)), _BARS - 1) for score in scores)
-    outcomes = [_outcome(chapter, e, scored) for e in chapter.exercises if e.points]
-    # Until half of a question's answers are marked, its blanks would outweigh them.
-    known = [o for o in outcomes if o.lost > 0 and o.counted - o.blank >= o.waiting]
+    # A score given by hand to an unreadable upload tells nothing about the exercises.
+    read = [row for row in scored if row.result.is_readable]
+    asked = [(e, statement(chapter, e)) for e in chapter.exercises if e.points]
+    troubles = [t for each in asked for t in _troubles(*each, read) if t.students > 1]
     template = templates().get_template("report.html")
     return template.render(
         chapter=chapter.name,
@@ -80,6 +143,6 @@ def class_report(chapter: Chapter, rows: list[Row]) -> str:
         top=top,
         centre=(round(mean(scores), 1), median(scores)) if scores else None,
         bars=[bars[place] for place in range(_BARS)],
-        exercises=outcomes,
-        worst=sorted(known, key=lambda outcome: -outcome.lost)[:_MOST_EXERCISES],
+        exercises=[_outcome(*each, read) for each in asked],
+        troubles=sorted(troubles, key=lambda trouble: -trouble.expected)[:_MOST_TROUBLES],
     )

@@ -1,5 +1,6 @@
 """Write a chapter's grades.csv, feedback pages and class report."""
 
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -9,8 +10,10 @@ from course_cli.grading.cohort import Cohort
 from course_cli.grading.editions import software
 from course_cli.grading.folder import locked
 from course_cli.grading.reports.class_report import class_report
+from course_cli.grading.reports.copied import write_copied
 from course_cli.grading.reports.pages import piece_html, statement, templates
 from course_cli.grading.reports.spreadsheet import spreadsheet
+from course_cli.grading.reports.term_report import write_term
 from course_cli.grading.results import digest
 from course_cli.grading.standing import Row
 from course_cli.grading.store import Store
@@ -85,6 +88,9 @@ def _write_feedback(cohort: Cohort, rows: list[Row]) -> None:
     unknown = {path.name for path in stale}
     store.save_memo(cohort.name, _PAGES, {k: v for k, v in makings.items() if k not in unknown})
     for path, row in stale.items():
+        # A copy from a Mac may spell the name with its accents apart, and would keep an old score.
+        if not path.name.isascii():
+            path.with_name(unicodedata.normalize("NFD", path.name)).unlink(missing_ok=True)
         write_atomically(
             path, template.render(chapter=chapter, statements=statements, row=row, show=show)
         )
@@ -101,4 +107,6 @@ def write_reports(cohort: Cohort) -> list[Row]:
         write_atomically(folder / "report.html", class_report(cohort.chapter, rows))
         write_atomically(folder / "grades.csv", _grades(cohort, rows))
         remember_scores(store, cohort.name, rows)
+        write_copied(cohort, rows)
+        write_term(cohort, rows)
     return rows

@@ -71,7 +71,7 @@ def test_a_class_is_marked_by_keys_anonymously(room, browser):
     assert "Part 2 of 3: 3 of 3" in partly and "Draw" in partly and "Draw" in nothing
     assert "Pythagoras" not in nothing and "Concludes" not in nothing
     report = (room.into / "hw/report.html").read_text("utf-8")
-    assert "<h3>Why?: 48% of its points lost" in report and "Lacking: Names the theorem" in report
+    assert "<h3>Why?</h3>" in report and "<blockquote><p>Names the theorem" in report
 
 
 def test_question_answer_and_rubric_fit_one_screen(tmp_path, browser):

@@ -1,0 +1,1 @@
+"""Find work that may have been copied. Nothing here touches a score."""
