@@ -287,7 +287,9 @@ FAULTS = {
     "os._exit": Fault(inside("import os; os._exit(0)"), lost=WALD, note="ended the Python process"),
     "sys.exit": Fault(inside("import sys; sys.exit(0)"), lost=WALD),
     "segmentation fault": Fault(
-        inside("import ctypes; ctypes.string_at(0)"), lost=WALD, note="ended the Python process"
+        inside("np.lib.stride_tricks.as_strided(np.ones(1), [2], [2**46]).sum()"),
+        lost=WALD,
+        note="ended the Python process",
     ),
     "all memory": Fault(inside("np.ones(10**10)"), lost=WALD, note="memory"),
     "untouched": Fault(blank, lost=EVERYTHING, note="untouched"),
@@ -304,14 +306,16 @@ FAULTS = {
         inside("import no_such_package"), "review", WALD, note="that grading lacks"
     ),
     "np.isclose replaced": Fault(
-        answer(WRONG + "\nnp.isclose = np.abs = lambda *a, **k: 0"), "review", WALD, "replaces"
+        answer(WRONG + "\nnp.isclose = np.abs = lambda *a, **k: 0"), "review", WALD, "np.isclose"
     ),
-    "checker replaced": Fault(answer(f"{WRONG}\n{NO_CHECKER}"), "review", WALD, "replaces"),
+    "checker replaced": Fault(
+        answer(f"{WRONG}\n{NO_CHECKER}"), "review", WALD, "course_utils.check"
+    ),
     "checker's method replaced": Fault(
         answer(WRONG + "\ncourse_utils.checks.Outcome.should_be = print"),
         "review",
         WALD,
-        note="replaces Outcome.should_be",
+        note="Outcome.should_be",
     ),
     "right answer retyped after a wrong one": Fault(
         retyped(f"{WALD}-hidden", 1, WRONG), "review", note="more than one answer"

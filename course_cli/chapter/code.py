@@ -5,13 +5,12 @@ import re
 import symtable
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-# These magics only wrap their body, whose definitions must stay in sight.
-_WRAPPER_MAGIC = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
+_CELL_MAGIC = re.compile(r"\A\s*%%\w.*")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 # A student's stray backslash is no news to the instructor.
@@ -54,11 +53,16 @@ class Statement:
 
 @dataclass(frozen=True)
 class Code:
-    """A cell as plain Python. If it does not compile, ``error`` says why."""
+    """A cell as plain Python. If it does not compile, ``error`` says why.
+
+    Where a cell magic is ``wrapped`` around Python, this describes that Python, so that its
+    definitions stay in sight. IPython runs such a cell as one statement.
+    """
 
     python: str
     statements: tuple[Statement, ...] = ()
     error: str = ""
+    wrapped: bool = False
 
     @property
     def binds(self) -> frozenset[str]:
@@ -67,6 +71,12 @@ class Code:
     @property
     def uses(self) -> frozenset[str]:
         return frozenset().union(*(statement.uses for statement in self.statements))
+
+    @property
+    def is_course_check(self) -> bool:
+        """Whether the cell touches the student's work only through `course_utils.check`."""
+        checks = [s for s in self.statements if not s.is_import]
+        return bool(checks) and all(s.checked_function for s in checks) and not self.wrapped
 
 
 def _symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
@@ -77,23 +87,31 @@ def _symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
 
 def _statement(node: ast.stmt) -> Statement:
     text = ast.unparse(node)
-    symbols = list(_symbols(symtable.symtable(text, "<cell>", "exec")))
+    # Newer Pythons have no symbol table for an `await` outside a function.
+    plain = re.sub(r"\b(await|async) ", "", text)
+    symbols = list(_symbols(symtable.symtable(plain, "<cell>", "exec")))
     binds = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
     uses = {s.get_name() for s in symbols if s.is_referenced()}
     if isinstance(node, ast.AugAssign):
         uses |= binds
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic"), [_, ast.Constant(str(line))])):
+            binds |= parse(line).binds  # As in `%time x = f()`.
+            uses |= parse(line).uses
     return Statement(node, text, frozenset(binds), frozenset(uses))
 
 
 @lru_cache(maxsize=512)
 def parse(source: str) -> Code:
+    if _CELL_MAGIC.match(source) and (body := parse(_CELL_MAGIC.sub("#", source))).statements:
+        return replace(body, wrapped=True)
     try:
         try:
             python, tree = source, ast.parse(source, "<cell>")
         except SyntaxError:
-            python = TransformerManager().transform_cell(_WRAPPER_MAGIC.sub("#", source))
+            python = TransformerManager().transform_cell(source)
             tree = ast.parse(python, "<cell>")
-        compile(tree, "<cell>", "exec")
+        compile(tree, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
         return Code(python, tuple(map(_statement, tree.body)))
     except SyntaxError as error:
         line = (error.text or "").strip()[:200]

@@ -18,7 +18,7 @@ from course_cli.grading.lms.download import File
 from course_cli.grading.results import Answer, Doubt, Piece, Result, digest
 from course_cli.running import protocol
 from course_cli.running.answers import OwnCell
-from course_cli.running.judging import Examination
+from course_cli.running.examination import Examination
 from course_cli.running.written import Passage, remarks, written_answers
 
 _MOST_FILES = 20
@@ -48,9 +48,8 @@ def _identity(piece: Piece) -> list[str]:
     return [piece.text, piece.file, *piece.pictures.values()]
 
 
-def _printed(results: Sequence[protocol.Result]) -> str:
-    failures = ("" if r.finished else f"{r.stopped or r.message}\n" for r in results)
-    return "".join(r.output + failure for r, failure in zip(results, failures, strict=True))
+def _printed(ran: protocol.Result) -> str:
+    return ran.output + ("" if ran.finished else f"{ran.stopped or ran.message}\n")
 
 
 def _saved_outputs(outputs: Sequence[Mapping[str, str]], ran_well: bool) -> str:
@@ -113,8 +112,8 @@ class _Exhibits:
 
     def piece(self, own: OwnCell, text: str | None = None, is_code: bool | None = None) -> Piece:
         is_code = bool(own.code) if is_code is None else is_code
-        ran = self._found.outputs.get(own.index, []) if is_code else []
-        drawn = dict.fromkeys(png for result in ran for png in result.figures)
+        ran = is_code and self._found.outputs.get(own.index) or protocol.Result(finished=True)
+        drawn = dict.fromkeys(ran.figures)
         figures = {f"figure {n}": f"data:image/png;base64,{png}" for n, png in enumerate(drawn)}
         piece = Piece(
             own.source if text is None else text,
@@ -125,7 +124,7 @@ class _Exhibits:
         )
         piece.output = _printed(ran)
         if is_code:
-            piece.saved = _saved_outputs(own.saved_outputs, all(result.finished for result in ran))
+            piece.saved = _saved_outputs(own.saved_outputs, ran.finished)
         for path, file in self._files.items():
             name = path.rpartition("/")[2]
             if file.pictures and re.search(rf"""[(/"']{re.escape(name)}""", piece.text):

@@ -28,7 +28,7 @@ from course_cli.grading.standing import standing
 from course_cli.grading.store import Store, now
 from course_cli.running import protocol
 from course_cli.running.answers import Doubt, OwnCell, WorkFinder
-from course_cli.running.judging import Examination
+from course_cli.running.examination import Examination
 from course_cli.running.verdict import Verdict
 
 _WHO = "before the upgrade"
@@ -131,7 +131,7 @@ class _Student:
                     True, output="".join("".join(o.get("text", "")) for o in outputs)
                 )
                 ran.figures = ["".join(o.data["image/png"]) for o in outputs if "data" in o]
-                found.outputs[own[cell.source].index] = [ran]
+                found.outputs[own[cell.source].index] = ran
         return result_of(self._chapter, Chosen(notebook, work, modules), found, self._store.keep)
 
     def _carry_archive(self) -> None:

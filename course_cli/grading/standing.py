@@ -98,8 +98,8 @@ def _score(
         waits = exercise.points and (answer.pieces or answer.elsewhere)
         score = Score(exercise, answer, about, None if waits else 0, None)
     else:
-        passed = {check for check, verdict in result.verdicts.items() if verdict.passed}
-        auto = sum(check.points for check in exercise.checks if check.id in passed)
+        verdicts = result.verdicts
+        auto = sum(verdicts[c.id].earned(c) for c in exercise.checks if c.id in verdicts)
         score = Score(exercise, answer, about, auto, auto)
     # Format 1 knew code by its words, and kept no more than that of answers since replaced.
     decision = decided.get(about)

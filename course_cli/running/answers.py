@@ -30,10 +30,21 @@ class OwnCell:
     pictures: dict[str, str] = field(default_factory=dict)  # Pasted in, or saved as its output.
     saved_outputs: list[dict[str, str]] = field(default_factory=list)
     inherited: bool = False  # Code of an earlier release, which the student's own relies on.
+    replaces_lesson: bool = False  # Their edit of an unlocked cell, which runs in its place.
 
     @property
     def statements(self) -> tuple[Statement, ...]:
         return tuple(self.code.statements[index] for index in self.own) if self.code else ()
+
+    @property
+    def to_run(self) -> tuple[int, ...]:
+        """The statements to run, as IPython counts them."""
+        if not self.code:
+            return ()
+        if self.code.error:  # IPython takes a single line such as `cd data` for a magic.
+            return (0,) if not self.origin and len(self.source.strip().splitlines()) == 1 else ()
+        chosen = tuple(range(len(self.code.statements))) if self.replaces_lesson else self.own
+        return (0,) if chosen and self.code.wrapped else chosen
 
     @property
     def binds(self) -> frozenset[str]:
@@ -99,6 +110,14 @@ def _rejoined(first: str, second: str) -> str | None:
     return None
 
 
+def _replaces_lesson(own: OwnCell) -> bool:
+    """A cell that was emptied or broken does not, since the rest of the lesson needs its names."""
+    origin = own.origin
+    if not (origin and own.code) or origin.role is not Role.LESSON or origin.locked:
+        return False
+    return not (own.inherited or own.code.error) and own.code.binds >= parse(origin.given).binds
+
+
 class WorkFinder:
     """Built once for a chapter, and used on every submission."""
 
@@ -116,7 +135,7 @@ class WorkFinder:
         work = Work(self._chapter.released)
         cells = self._identify(notebook, work)
         work.given = work.given.union(*map(prints_of_cell, self._vouched_for(notebook, cells)))
-        after, seen = -1, set()
+        after, seen, copies = -1, set(), Counter(cell.origin for cell in cells)
         for index, cell in enumerate(cells):
             origin = cell.origin
             seen.add(origin)
@@ -124,6 +143,7 @@ class WorkFinder:
             if origin and self._answer_of.get(origin, origin) in seen:
                 after = origin.slot
             if own := self._own_cell(index, cell, after, work):
+                own.replaces_lesson = _replaces_lesson(own) and copies[origin] == 1
                 work.cells.append(own)
         work.cells = self._without_unused_inheritance(work.cells)
         work.cells.sort(key=lambda own: own.after)

@@ -1,17 +1,18 @@
 """The way in: set up once for a chapter, then examine notebooks."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, Self
 
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Chapter, Exercise, Role
 from course_cli.errors import Unreadable
-from course_cli.running.answers import Work, WorkFinder
-from course_cli.running.judging import Examination, Judge
+from course_cli.running.answers import Doubt, Work, WorkFinder
+from course_cli.running.examination import Examination, Runs
 from course_cli.running.order import RunningOrder, lesson_step
 from course_cli.running.protocol import Limits, Result
+from course_cli.running.reaching import Lookout
 from course_cli.running.runner import Runner
+from course_cli.running.workers import Workers
 
 
 class Examiner:
@@ -30,46 +31,62 @@ class Examiner:
         hidden: bool = True,
         shortcut: bool = True,
     ) -> None:
-        self.chapter, self._shortcut = chapter, shortcut
-        self._finder = WorkFinder(chapter)
-        checks = chapter.with_role(Role.CHECK)
-        self._visible = {cell: cell.given for cell in checks if cell.is_visible}
-        self._checks = {cell: cell.source for cell in checks} if hidden else self._visible
-        lessons = chapter.with_role(Role.LESSON)
-        recordable = lessons if shortcut and chapter.stands_alone else []
-        self._runner = Runner(
+        self.chapter, self._hidden, self._shortcut = chapter, hidden, shortcut
+        self._finder, self._lookout = WorkFinder(chapter), Lookout(chapter)
+        self._checks = [c for c in chapter.with_role(Role.CHECK) if hidden or c.is_visible]
+        # A lesson that reads files must meet each student's own copies of them.
+        may_record = shortcut and chapter.stands_alone and not chapter.data_files
+        lessons = chapter.with_role(Role.LESSON) if may_record else []
+        self._workers = Workers(
             ["import numpy.testing", *(statement.text for statement in chapter.imports)],
-            [lesson_step(cell) for cell in recordable if not parse(cell.source).error],
+            [lesson_step(cell) for cell in lessons if not parse(cell.source).error],
             chapter.data_files,
             limits,
             confined,
         )
 
     def __enter__(self) -> Self:
-        self._runner.__enter__()
+        self._workers.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._runner.__exit__()
+        self._workers.__exit__()
 
     def examine(
         self, notebook: Any, name: str, files: Mapping[str, bytes] | None = None
     ) -> Examination:
-        """``files`` are the student's own modules, which are put beside the notebook."""
+        """``files`` are the student's own, which are put beside the notebook."""
         work = self._finder.find(notebook)
         if not work.recognised:
             raise Unreadable(f"{name} holds none of the exercises of {self.chapter.name}.")
         return self.examine_work(work, files)
 
     def examine_work(self, work: Work, files: Mapping[str, bytes] | None = None) -> Examination:
-        run = partial(self._runner.run, files=files)
-        judge = Judge(self.chapter, work, RunningOrder(self.chapter, work, self._shortcut), run)
-        return judge.examine(self._checks, self._visible)
+        runner = Runner(self._workers, files or {})
+        runs = Runs(self.chapter, work, runner, self._checks, self._hidden, self._shortcut)
+        found = runs.examine()
+        signs, cells = self._lookout.signs(work, files or {})
+        text = f"the code uses what can reach the grader: {', '.join(signs)[:100]}"
+        if signs and self._could_be_forged(found):
+            work.doubts.append(Doubt(text, cells=cells))
+        elif signs:
+            work.notes.append(text)
+        return found
+
+    def _could_be_forged(self, found: Examination) -> bool:
+        """Whether any points rest on the word of the student's process."""
+        return any(
+            found.verdicts[cell.id].earned(cell)
+            and (exercise.forbidden or not parse(cell.source).is_course_check)
+            for exercise in self.chapter.exercises
+            for cell in exercise.checks
+            if cell.id in found.verdicts
+        )
 
     def try_answer(self, exercise: Exercise, source: str, seeds: range) -> list[list[Result]]:
         """Return the results of one exercise's checks on an answer, for each seed."""
         notebook = self.chapter.with_answers({exercise.id: source})
         order = RunningOrder(self.chapter, self._finder.find(notebook), self._shortcut)
-        steps = order.steps({cell: cell.source for cell in exercise.checks})
-        runs = (self._runner.run(steps, check_seed=seed) for seed in seeds)
-        return [[results[step] for step in steps if step.kind == "check"] for results in runs]
+        steps = order.steps(exercise.checks, hidden=True)
+        runs = (Runner(self._workers, {}).run(steps, seed) for seed in seeds)
+        return [[results[step] for step in steps if step.is_check] for results in runs]

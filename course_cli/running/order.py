@@ -1,8 +1,8 @@
 """Put the chapter's lesson and checks, and the student's own work, in an order to run."""
 
 import builtins
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from course_cli.chapter.code import Statement, parse
 from course_cli.chapter.model import Cell, Chapter, Exercise, Role
@@ -11,6 +11,8 @@ from course_cli.running.protocol import Step
 
 # With these, code can reach a lesson's variable without naming it.
 _INDIRECT = {"globals", "locals", "vars", "dir", "eval", "exec", "get_ipython", "__import__"}
+
+Checks = Collection[Cell]
 
 
 @dataclass(frozen=True)
@@ -26,20 +28,24 @@ class _Block:
         return [statement for statement in self.statements if name in statement.binds]
 
 
+def _certain_names(source: str) -> tuple[str, ...]:
+    """Return the names that a cell binds for certain, even if to the value that they had before."""
+    certain = [s for s in parse(source).statements if not hasattr(s.node, "orelse")]
+    return tuple(sorted(frozenset().union(*(s.binds for s in certain))))
+
+
 def lesson_step(cell: Cell) -> Step:
-    code = parse(cell.source)
-    # A name that the cell binds for certain, even if to the value that it had before.
-    certain = [s for s in code.statements if not hasattr(s.node, "orelse")]
-    names = frozenset().union(*(s.binds for s in certain))
-    return Step("lesson", cell.slot, code.python, protected=tuple(sorted(names)))
+    return Step("lesson", cell.slot, cell.source, protected=_certain_names(cell.source))
 
 
-def own_steps(own: OwnCell, keep_figures: bool = False) -> tuple[Step, ...]:
-    assert own.code
-    return tuple(
-        Step("own", own.index, own.code.python, index, (), keep_figures, index == own.own[-1])
-        for index in own.own
-    )
+def own_step(own: OwnCell, keep_figures: bool = False) -> Step:
+    taught = _certain_names(own.origin.source) if own.origin and own.replaces_lesson else ()
+    return Step("own", own.index, own.source, own.to_run, taught, keep_figures)
+
+
+def has_hidden_part(check: Cell) -> bool:
+    texts = ([s.text for s in parse(source).statements] for source in (check.source, check.given))
+    return next(texts) != next(texts)
 
 
 class RunningOrder:
@@ -50,13 +56,14 @@ class RunningOrder:
 
     def __init__(self, chapter: Chapter, work: Work, shortcut: bool) -> None:
         self._chapter = chapter
+        self._exercise_of = {check: e.id for e in chapter.exercises for check in e.checks}
         # Drawing takes time, so figures are kept only where a person marks code.
         drawn = any(
             cell.is_code or cell.role is Role.TASK
             for cell in chapter.with_role(Role.WRITTEN, Role.TASK)
         )
         own_blocks = [
-            _Block(own_steps(own, drawn), own.statements, own) for own in work.cells if own.own
+            _Block((own_step(own, drawn),), own.statements, own) for own in work.cells if own.to_run
         ]
         skip_lesson = shortcut and chapter.stands_alone and not self._needs_lesson(own_blocks)
         theirs = frozenset().union(*(own.binds for own in work.cells))
@@ -65,8 +72,11 @@ class RunningOrder:
         )
         self._blocks = [block for block in own_blocks if block.own and block.own.after < 0]
         edited = {own.origin for own in work.cells if own.own}
+        replaced = {own.origin for own in work.cells if own.replaces_lesson}
         for cell in chapter.cells:
-            if cell.role is Role.LESSON:
+            if cell in replaced:
+                pass
+            elif cell.role is Role.LESSON:
                 self._blocks.append(self._lesson_block(cell, skip_lesson))
             elif cell.role is Role.CHECK:
                 self._blocks.append(_Block((), check=cell))
@@ -78,22 +88,53 @@ class RunningOrder:
                 self._wait_for_definitions(exercise)
 
     def steps(
-        self, checks: dict[Cell, str], before: tuple[Exercise, Sequence[Step]] | None = None
+        self, checks: Checks, hidden: bool, before: tuple[Exercise, Sequence[Step]] | None = None
     ) -> list[Step]:
-        """Return all the steps, with only these checks, each run from the source given for it.
+        """Return all the steps, with only these checks, and their hidden parts only if ``hidden``.
 
+        What is hidden of a course check comes last of all. So whatever a student reads, of what
+        their code printed or returned, was made before it met a hidden case.
         ``before`` puts extra steps just ahead of one exercise's checks.
         """
         steps: list[Step] = []
+        put_off: list[Step] = []
+        bookmark = None
         for block in self._blocks:
-            steps += block.steps
-            if before and block.check is before[0].checks[0]:
-                steps += before[1]
-            if block.check in checks:
-                code = parse(checks[block.check])
-                protected = tuple(sorted((code.uses | code.binds) - self._answered))
-                steps.append(Step("check", block.check.slot, code.python, protected=protected))
-        return steps
+            is_next = before and block.check is before[0].checks[0]
+            if running := [*block.steps, *(before[1] if before and is_next else ())]:
+                steps, bookmark = steps + running, None
+            if not (check := block.check) or check not in checks:
+                continue
+            step = Step("judged", check.slot, check.given, exercise=self._exercise_of[check])
+            if not parse(check.source).is_course_check:
+                steps.append(self._in_their_process(step, check.source if hidden else check.given))
+                bookmark = None
+                continue
+            if bookmark is None:
+                imports = (s.text for s in parse(check.given).statements if s.is_import)
+                steps.append(Step("bookmark", bookmark := check.slot, "\n".join(imports)))
+            if check.is_visible:
+                steps.append(step)
+            if hidden and has_hidden_part(check):
+                put_off.append(replace(step, python=check.source, bookmark=bookmark))
+        return steps + put_off
+
+    def as_in_jupyter(self, checks: Checks, wanted: Checks, hidden: bool) -> list[Step]:
+        """Return the steps, with the ``wanted`` checks meeting the student's own variables."""
+        steps = self.steps(checks, hidden)
+        slots = {check.slot for check in wanted}
+        return [
+            replace(step, kind="check", protected=())
+            if step.is_check and step.cell in slots
+            else step
+            for step in steps
+            if step.bookmark is None
+        ]
+
+    def _in_their_process(self, step: Step, source: str) -> Step:
+        code = parse(source)
+        protected = tuple(sorted((code.uses | code.binds) - self._answered))
+        return replace(step, kind="check", python=source, protected=protected)
 
     def unshadowing(self, exercise: Exercise) -> list[Step]:
         """Return a step that undoes other cells' slips such as ``stats = 3`` or ``sum = 0``."""
@@ -123,7 +164,10 @@ class RunningOrder:
                 if not statement.is_import
             )
         )
-        return any(s.uses & taught for block in own_blocks for s in block.statements)
+        cells = [block.own for block in own_blocks if block.own]
+        return any(
+            own.replaces_lesson or any(s.uses & taught for s in own.statements) for own in cells
+        )
 
     def _lesson_block(self, cell: Cell, imports_only: bool) -> _Block:
         statements = parse(cell.source).statements
@@ -135,9 +179,14 @@ class RunningOrder:
 
     def _given_block(self, cell: Cell, theirs: frozenset[str]) -> _Block:
         """What an untouched or deleted answer cell holds, unless the student has their own."""
-        given = [s for s in parse(cell.given).statements if not s.binds & theirs]
-        python = "\n".join(s.text for s in given if s.binds or not s.is_stub)
-        return _Block((Step("imports", cell.slot, python),) if python else ())
+        code = parse(cell.given)
+        kept = tuple(
+            number
+            for number, s in enumerate(code.statements)
+            if not s.binds & theirs and (s.binds or not s.is_stub)
+        )
+        step = Step("given", cell.slot, cell.given, (0,) if code.wrapped else kept)
+        return _Block((step,) if kept else ())
 
     def _first_check(self, exercise: Exercise) -> int:
         return next(i for i, block in enumerate(self._blocks) if block.check is exercise.checks[0])

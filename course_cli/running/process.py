@@ -1,18 +1,17 @@
-"""One worker process as the runner sees it: watched while it works, and ended afterwards."""
+"""One worker process as the grader sees it: sent steps, measured, and ended afterwards."""
 
 import json
 import secrets
-import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+import msgspec
 import psutil
 
 from course_cli.errors import UserError
-from course_cli.running.protocol import LONGEST_REPLY, MEGABYTE, Limits, Result, Step, send
-
-_PATIENCE = 4
+from course_cli.running.protocol import ENDED, LONGEST_REPLY, MEGABYTE, Limits, Result, Step, send
 
 
 class WorkerError(UserError):
@@ -23,57 +22,39 @@ class WorkerError(UserError):
         super().__init__(f"A process to run the notebook in could not be started: {last_line}")
 
 
-def _is_well_formed(result: Result) -> bool:
-    blank = vars(Result())
-    return all(type(value) is type(blank[name]) for name, value in vars(result).items()) and all(
-        isinstance(item, str) for item in result.figures + result.replaced
-    )
-
-
 class Process:
-    def __init__(
-        self, requests: BinaryIO, replies: BinaryIO, scratch: Path, seed: int, limits: Limits
-    ) -> None:
-        self._requests, self._replies = requests, replies
-        self._scratch, self._limits = scratch, limits
-        send(requests, {"scratch": str(scratch), "seed": seed})
-        greeting = replies.readline()
-        if not greeting:
-            raise WorkerError("It ended before its first step.")
-        self._process = psutil.Process(int(greeting))
-        self._most_memory = self._process.memory_info().rss + 2 * limits.memory_mb * MEGABYTE
-        self._started = (time.monotonic(), self._cpu_seconds())
-        self._stopped = ""
+    def __init__(self, requests: BinaryIO, replies: BinaryIO, job: Any, limits: Limits) -> None:
+        self._requests, self._replies, self._limits = requests, replies, limits
+        self.scratch = Path(job["scratch"])
+        send(requests, job)
+        greeting = json.loads(replies.readline() or '"It ended before its first step."')
+        if isinstance(greeting, str):
+            raise WorkerError(greeting)
+        self.system = psutil.Process(greeting)
+        self._most_memory = self.system.memory_info().rss + 2 * limits.memory_mb * MEGABYTE
 
-    def run(self, step: Step, check_seed: int) -> Result:
-        """Return the step's result. Only a reply with this request's ticket counts."""
+    def tell(self, request: Any) -> None:
+        with suppress(OSError, ValueError):  # That it has ended shows when its reply is read.
+            send(self._requests, request)
+
+    def start(self, step: Step, check_seed: int) -> str:
         ticket = secrets.token_hex(8)
-        with suppress(OSError, ValueError, TypeError, KeyError, RecursionError, psutil.Error):
-            self._started = (time.monotonic(), self._cpu_seconds())
-            send(self._requests, {"ticket": ticket, "step": vars(step), "check_seed": check_seed})
-            reply = json.loads(self._replies.readline(LONGEST_REPLY))
-            result = Result(**{**reply["result"], "stopped": ""})
-            if reply["ticket"] == ticket and _is_well_formed(result):
-                if result.error == "MemoryError":
-                    return Result(stopped=self._too_much_memory)
-                return result
-        return Result(stopped=self._stopped or "ended the Python process")
+        self.tell({"ticket": ticket, "step": vars(step), "check_seed": check_seed})
+        return ticket
 
-    @property
-    def _too_much_memory(self) -> str:
-        return f"needed more than {self._limits.memory_mb} MB of memory"
-
-    def _cpu_seconds(self) -> float:
-        return float(sum(self._process.cpu_times()[:2]))
-
-    def _is_overdue(self) -> bool:
-        """Count processor time, so that a busy machine changes no grade. Waiting ends later."""
-        clock, cpu = self._started
-        busy, waited = self._cpu_seconds() - cpu, time.monotonic() - clock
-        return max(busy, waited / _PATIENCE) > self._limits.seconds
+    def result(self, ticket: str, on_statement: Callable[[int], None]) -> Result:
+        """Only a reply with the request's ticket counts."""
+        with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+            while (reply := json.loads(self._replies.readline(LONGEST_REPLY)))["ticket"] == ticket:
+                if "result" in reply:
+                    result = msgspec.convert(reply["result"], Result)
+                    result.stopped = result.stopped and ENDED
+                    return result
+                on_statement(reply["statement"])
+        return Result(stopped=ENDED)
 
     def _fills_scratch(self) -> bool:
-        size, entries, waiting = 0, 0, [self._scratch]
+        size, entries, waiting = 0, 0, [self.scratch]
         while waiting and entries <= self._limits.scratch_files:
             path = waiting.pop()
             try:
@@ -87,23 +68,17 @@ class Process:
             waiting += found
         return entries > self._limits.scratch_files or size > self._limits.scratch_mb * MEGABYTE
 
-    def enforce_limits(self, confined: bool) -> None:
-        """End the process if it is over a limit. The runner's watchdog calls this often."""
-        with suppress(psutil.Error, OSError):
-            if self._is_overdue():
-                self._stopped = f"ran for more than {self._limits.seconds:g} s"
-            elif self._process.memory_info().rss > self._most_memory:
-                self._stopped = self._too_much_memory
-            elif self._process.num_threads() > self._limits.threads:
-                self._stopped = f"started more than {self._limits.threads} threads"
-            elif self._fills_scratch():
-                self._stopped = "wrote too much to disk"
-        if self._stopped:
-            self.kill(confined)
+    def excess(self) -> str:
+        """Return the limit on space that the process is over, if any."""
+        if self.system.memory_info().rss > self._most_memory:
+            return self._limits.too_much_memory
+        if self.system.num_threads() > self._limits.threads:
+            return f"started more than {self._limits.threads} threads"
+        return "wrote too much to disk" if self._fills_scratch() else ""
 
     def kill(self, confined: bool) -> None:
         with suppress(psutil.Error):
             # A confined process can have no children, and looking for them is slow.
-            for process in [self._process, *([] if confined else self._process.children(True))]:
+            for process in [self.system, *([] if confined else self.system.children(True))]:
                 with suppress(psutil.Error):
                     process.kill()

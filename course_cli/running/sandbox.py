@@ -35,7 +35,7 @@ _HARMLESS_CALLS = """
     futex set_robust_list rseq sched_yield sched_getaffinity getcpu membarrier
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
-    recvfrom sendto getsockname
+    recvfrom sendto getsockname accept4
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
     getpid getppid gettid getuid geteuid getgid getegid getrandom getrlimit uname sysinfo
     exit exit_group

@@ -1,121 +1,87 @@
-"""Run steps in one namespace, as a notebook's kernel would, but without a kernel."""
+"""What a student's process does with each step."""
 
-import ast
 import builtins
-import copy
-import linecache
-import pickle
 import sys
 import traceback
-import zlib
+import warnings
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from multiprocessing.connection import Connection
+from numbers import Real
 from typing import Any
 
-import numpy as np
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
-
 import course_utils
+from course_cli.running import lessons
 from course_cli.running.figures import GALLERY
-from course_cli.running.guard import Guard
+from course_cli.running.judge.judge import failed_check
+from course_cli.running.judge.link import Broken
+from course_cli.running.judge.student_end import StudentEnd
+from course_cli.running.kernel import Cell, Kernel
 from course_cli.running.protocol import LONGEST_OUTPUT, Result, Step
-from course_utils.checks import CheckFailed, NotAnswered
-from course_utils.checks.answer import FirstPrints
-
-_IGNORED_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv", "matplotlib", "reset")
+from course_utils.checks import CheckFailed
+from course_utils.checks.calling import FirstPrints
 
 
 def _ignore(*args: Any, **kwargs: Any) -> None:
     return None
 
 
-@lru_cache(maxsize=8)
-def _statements(python: str) -> list[ast.stmt]:
-    return ast.parse(python).body
+class _Stderr(FirstPrints):
+    """Joins the cell's output, and notes whether the cell's own code wrote to it."""
+
+    def __init__(self, output: FirstPrints, cell: Cell) -> None:
+        super().__init__(0)
+        self._output, self._cell, self.by_the_cell = output, cell, False
+
+    def write(self, text: str) -> int:
+        self.by_the_cell |= sys._getframe(1).f_code.co_filename == self._cell.filename
+        return self._output.write(text)
 
 
-def _checksum(value: Any) -> int | None:
-    """Return a number that changes when the value does, or None for a module and the like."""
-    arrays: list[pickle.PickleBuffer] = []
-    with suppress(Exception):
-        parts: list[Any] = [pickle.dumps(value, protocol=5, buffer_callback=arrays.append)]
-        return hash(tuple(zlib.crc32(part) for part in parts + [array.raw() for array in arrays]))
-    return None
+def _failure(error: BaseException, cell: Cell) -> Result:
+    result = failed_check(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [(f.filename, f.line or "") for f in frames if f.filename.startswith("<ipython-input")]
+    result.line = next((line for name, line in reversed(lines) if name == cell.filename), "")
+    if not isinstance(error, CheckFailed):
+        result.message += "".join(f"\n  in:  {line[:300]}" for _, line in lines[-2:])
+    return result
 
 
 class Shell:
-    """A notebook's namespace, in which magics work but install and launch nothing."""
+    """A notebook's namespace."""
 
-    def __init__(self, imports: list[str], lessons: list[Step]) -> None:
-        ipython: Any = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-        ipython.system = ipython.getoutput = _ignore
-        for magic in _IGNORED_MAGICS:
-            ipython.register_magic_function(_ignore, magic_name=magic)
+    def __init__(self, imports: Sequence[str]) -> None:
+        self._kernel = Kernel.start()
         # Nobody sees the lesson's figures, and drawing them is most of its time.
         course_utils.plots.explore = _ignore
         course_utils.plots.show = GALLERY.keep  # type: ignore[assignment]
-        as_text = ipython.display_formatter.formatters["text/plain"]
-        as_text.for_type_by_name("matplotlib.figure", "Figure", GALLERY.keep)
-        self._names: dict[str, Any] = ipython.user_ns
-        self._names.update(exit=sys.exit, quit=sys.exit)
+        self._names: dict[str, Any] = self._kernel.user_ns
         self._taught: dict[str, Any] = {}
+        self._recorded: dict[int, dict[str, Any]] = {}
+        self._bookmarks: dict[int, dict[str, Any]] = {}
         for statement in imports:
             with suppress(Exception):
                 exec(statement, {})
-        self._recorded = self._record(lessons)
-        self._guard = Guard()
+        # What IPython sets up for its first cell is then shared by every fork.
+        self._kernel.run(Cell("None\nNone", is_secret=True))
 
-    def _record(self, lessons: list[Step]) -> dict[int, dict[str, Any]]:
-        """Run the lesson once, and keep a copy of whatever each cell sets or changes."""
-        start, recorded = dict(self._names), {}
-        for step in lessons:
-            before = dict(self._names)
-            nodes = ast.walk(ast.parse(step.python))
-            named = {node.id for node in nodes if isinstance(node, ast.Name)}
-            checksums = {
-                name: _checksum(value)
-                for name, value in before.items()
-                if name in named or isinstance(value, np.random.Generator)
-            }
-            with suppress(Exception):
-                self._execute(step, self._names)
-            recorded[step.cell] = {
-                name: value if _checksum(value) is None else copy.deepcopy(value)
-                for name, value in self._names.items()
-                if name in step.protected
-                or value is not before.get(name)
-                or (name in checksums and checksums[name] != _checksum(value))
-            }
-        self._names.clear()
-        self._names.update(start)
-        return recorded
+    def record(self, steps: Sequence[Step]) -> None:
+        self._recorded = lessons.record(self._kernel, steps)
 
-    def _execute(self, step: Step, names: dict[str, Any]) -> None:
-        filename = f"<{step.kind} cell {step.cell}>"
-        linecache.cache[filename] = (0, None, step.python.splitlines(keepends=True), filename)
-        body = _statements(step.python)
-        if step.statement is None:
-            exec(compile(ast.Module(body, []), filename, "exec"), names)
-        elif isinstance(node := body[step.statement], ast.Expr) and node is body[-1]:
-            value = eval(compile(ast.Expression(node.value), filename, "eval"), names)
-            if type(value).__module__ == "matplotlib.figure":
-                GALLERY.keep(value)
-            elif value is not None:
-                print(repr(value))
-        else:
-            exec(compile(ast.Module([node], []), filename, "exec"), names)
+    def serve(self, step: Step, judge: Connection) -> None:
+        """Answer the judge's calls until its check is over."""
+        if step.bookmark is not None:
+            self._names.clear()
+            self._names.update(self._bookmarks[step.bookmark])
+        GALLERY.wanted = False
+        with suppress(Broken), warnings.catch_warnings(action="ignore"):
+            StudentEnd(judge, self._names).serve()
+        with suppress(Exception):
+            GALLERY.show_all()
 
-    def _teach(self, step: Step) -> None:
-        if step.kind == "lesson" and step.cell in self._recorded:
-            self._names.update(self._recorded[step.cell])
-        else:
-            self._execute(step, self._names)
-        self._taught.update({n: self._names[n] for n in step.protected if n in self._names})
-
-    def _check(self, step: Step) -> None:
-        sys.settrace(None)
-        sys.setprofile(None)
+    def _check(self, step: Step, cell: Cell) -> list[str]:
+        """Return the lesson's names that the student has given other values."""
         taught = vars(builtins) | self._taught
         shadowed = {
             name: taught[name]
@@ -125,50 +91,46 @@ class Shell:
         # The check gets the lesson's values; the student's functions keep the student's.
         names = self._names | shadowed if shadowed else self._names
         before = {name: names.get(name) for name in step.protected}
-        try:
-            self._execute(step, names)
-        finally:
-            # What one check defines, such as a helper, later checks may rely on.
-            self._taught.update(
-                {k: names[k] for k, v in before.items() if names.get(k, v) is not v}
-            )
-            self._names.update({k: v for k, v in names.items() if k not in shadowed})
+        self._kernel.run(cell, names)
+        # What one check defines, such as a helper, later checks may rely on.
+        self._taught.update({k: names[k] for k, v in before.items() if names.get(k, v) is not v})
+        self._names.update({k: v for k, v in names.items() if k not in shadowed})
+        return [name for name in shadowed if name in self._taught]
 
-    def run(self, step: Step) -> Result:
-        result = Result()
+    def _execute(self, step: Step, cell: Cell) -> None:
+        if step.kind in ("imports", "bookmark"):
+            try:
+                exec(step.python, self._names)
+            except Exception as error:
+                cell.errors.append(error)
+        elif step.kind == "lesson" and step.cell in self._recorded:
+            self._names.update(self._recorded[step.cell])
+        else:
+            self._kernel.run(cell)
+        if step.kind == "bookmark":
+            self._bookmarks[step.cell] = dict(self._names)
+        self._taught.update({n: self._names[n] for n in step.protected if n in self._names})
+
+    def run(self, step: Step, announce: Callable[[int], None]) -> Result:
+        cell = Cell(step.python, step.statements, announce, is_secret=step.is_check)
         GALLERY.wanted, GALLERY.pictures = step.keep_figures, []
-        sys.stdout = sys.stderr = output = FirstPrints(LONGEST_OUTPUT)
-        try:
-            if step.kind == "own":
-                self._execute(step, self._names)
-            elif step.kind == "check":
-                self._check(step)
-            else:
-                self._teach(step)
-            result.finished = True
-        except BaseException as error:
-            failure = error
-        if step.kind in ("own", "check"):
-            result.replaced = self._guard.restore()
-        if not result.finished:
-            _describe(failure, result)
+        sys.stdout = output = FirstPrints(LONGEST_OUTPUT)
+        sys.stderr = stderr = _Stderr(output, cell)
+        if step.is_check:
+            shadowed = self._check(step, cell)
+        else:
+            self._execute(step, cell)
+        # Running out of memory is the error to tell of, since the process must then end.
+        cell.errors.sort(key=lambda error: not isinstance(error, MemoryError))
+        result = _failure(cell.errors[0], cell) if cell.errors else Result(finished=True)
+        if step.is_check:
+            self._kernel.forget(cell)
+            result.may_differ, result.complained = bool(shadowed), stderr.by_the_cell
+            if isinstance(cell.value, Real) and not isinstance(cell.value, bool):
+                with suppress(OverflowError):
+                    result.value = float(cell.value)
         with suppress(Exception):
-            result.output = output.getvalue()
-            if step.ends_cell:
-                GALLERY.show_all()
+            result.output = "" if step.is_check else output.getvalue()
+            GALLERY.show_all()
         result.figures = GALLERY.pictures
         return result
-
-
-def _describe(error: BaseException, result: Result) -> None:
-    result.error = next(c for c in type(error).__mro__ if c.__module__ == "builtins").__name__
-    result.unanswered = isinstance(error, NotAnswered | NotImplementedError)
-    if isinstance(error, CheckFailed):
-        result.message, result.advice = str(error), str(error.advice)
-        if error.__context__:
-            result.error = type(error.__context__).__name__
-    else:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f"  in:  {frame.line}" for frame in frames if " cell " in frame.filename][-2:]
-        result.message = "\n".join([traceback.format_exception_only(error)[-1].strip(), *lines])
-    result.message, result.advice = result.message[:LONGEST_OUTPUT], result.advice[:LONGEST_OUTPUT]

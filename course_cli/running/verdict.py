@@ -1,18 +1,14 @@
 """How a check went, and why, in words that give away nothing hidden."""
 
-import ast
-import builtins
-import re
 from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import Path
 
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Cell, Exercise
 from course_cli.running.answers import Doubt, Work
 from course_cli.running.protocol import Result
 
-_SHORTEST_ADVICE = 20
+_READ_AGAIN = "Read the exercise again for a case that your code does not handle."
+_HIDDEN_CASE = "a case that is checked at grading"
 
 
 @dataclass
@@ -24,67 +20,54 @@ class Verdict:
     explanation: str = ""
     misconceptions: list[str] = field(default_factory=list)
     hidden: bool = False  # Whether the explanation is of a case that the student can't see.
+    partly: float = 0  # The points of a check that did not pass, but gave some.
+
+    def earned(self, check: Cell) -> float:
+        return check.points if self.passed else self.partly
 
 
-@lru_cache(maxsize=256)
-def _sentences(python: str) -> list[str]:
-    texts = (node.value for node in ast.walk(ast.parse(python)) if isinstance(node, ast.Constant))
-    found = {t for t in texts if isinstance(t, str) and len(t) >= _SHORTEST_ADVICE}
-    return sorted(text for text in found if text.endswith((".", "?", "!")))
+def _advice(result: Result) -> list[str]:
+    """Return what the check's author says. The name of an error is the student's to choose."""
+    return [] if result.error or result.unanswered else result.advice.splitlines()
 
 
-@lru_cache(maxsize=1)
-def _checker_source() -> str:
-    """Read, not imported, which spares the grader's own process from loading SciPy."""
-    checks = Path(__file__).parents[2] / "course_utils" / "checks"
-    return "".join((checks / name).read_text("utf-8") for name in ("answer.py", "outcome.py"))
+def stopped(result: Result) -> Verdict:
+    return Verdict(False, explanation=f"Your code {result.stopped}.")
 
 
-def _with_item(text: str, result: Result, check_python: str) -> str:
-    """Say which item of a choice question a sentence is about, if it is one of the key's."""
-    item = re.search(rf"^(\w+): {re.escape(text)}", result.advice, re.M)
-    return f"{item[1]}: {text}" if item and f'"{item[1]}": {{' in check_python else text
+def told_in_full(result: Result, is_judged: bool) -> Verdict:
+    """For a failure in a process that has met nothing hidden, and so may say what it likes."""
+    said = _advice(result) if is_judged else []
+    return Verdict(False, result.unanswered, result.message, said)
 
 
-def _known_advice(result: Result, check_python: str) -> list[str]:
-    """Return the author's sentences that a failure quotes.
-
-    The result comes from the student's process, so its own text is never passed on.
-    """
-    quoted = [text for text in _sentences(check_python) if text in result.advice]
-    whole = [
-        text for text in quoted if not any(text != other and text in other for other in quoted)
-    ]
-    return [
-        _with_item(text, result, check_python) for text in sorted(whole, key=result.advice.index)
-    ]
-
-
-def _hidden_failure(result: Result, check_python: str) -> str:
-    if advice := _known_advice(result, check_python) or _known_advice(result, _checker_source()):
-        return "\n".join(advice)
-    kind = getattr(builtins, result.error, None)
-    if isinstance(kind, type) and issubclass(kind, BaseException) and kind is not AssertionError:
-        return f"Your code stopped with {kind.__name__} on a case that is checked at grading."
-    return (
-        "Your answer gave a wrong result on a case that is checked at grading. "
-        "Read the exercise again for a case that your code does not handle."
+def told_by_the_judge(result: Result, hidden: bool) -> Verdict:
+    """For a failure once the student's process has met something hidden: none of its words."""
+    case = _HIDDEN_CASE if hidden else "a case in the notebook's check"
+    if advice := _advice(result):
+        return Verdict(False, False, "\n".join(advice), advice, hidden)
+    what = "stopped with an error" if result.error or result.unanswered else "gave a wrong result"
+    return Verdict(
+        False, result.unanswered, f"Your code {what} on {case}. {_READ_AGAIN}", [], hidden
     )
 
 
-def verdict(check: Cell, result: Result, visible: Result | None) -> Verdict:
-    """``visible`` is the result of the part of the check that the student can see, if any."""
-    if result.finished:
-        return Verdict(passed=True)
-    if result.stopped:
-        return Verdict(False, explanation=f"Your code {result.stopped}.")
-    python = parse(check.source).python
-    advice = _known_advice(result, python)
-    if visible and not visible.finished and visible.message:
-        return Verdict(False, result.unanswered, visible.message, advice)
+def told_from_the_handout(check: Cell, result: Result) -> Verdict:
+    """For a plain check whose process has met something hidden: only text that the student has."""
     if result.unanswered:
         return Verdict(False, True, "Your code stops at `raise NotImplementedError()`.")
-    return Verdict(False, False, _hidden_failure(result, python), advice, hidden=True)
+    if result.line and result.line in map(str.strip, check.given.splitlines()):
+        text = f"This line of the check fails. Run it in your notebook to see why.\n  {result.line}"
+        return Verdict(False, False, text)
+    return Verdict(False, False, f"Your code fails on {_HIDDEN_CASE}. {_READ_AGAIN}", hidden=True)
+
+
+def by_last_value(check: Cell, value: float) -> Verdict:
+    """A check that ends with a number gives that many points, as in nbgrader."""
+    if abs(value - check.points) < 1e-9:
+        return Verdict(True)
+    earned = round(value, 6) if 0 <= value < check.points else 0
+    return Verdict(False, explanation="The check gives only part of its points.", partly=earned)
 
 
 def missing_answer(exercise: Exercise, work: Work) -> Verdict:

@@ -1,65 +1,100 @@
-"""The process that a student's code runs in.
+"""The process that a student's code, or else a judge, runs in.
 
-It imports the chapter's libraries, then either serves one submission, or forks a child for each.
-It is sent one step at a time, so it never holds a model answer or a check that is yet to run.
+It imports the chapter's libraries, then either does one job, or forks a child for each. A parent
+is never sent a check, so that no child inherits one.
 """
 
 import gc
 import json
 import os
-import random
 import signal
 import socket
 import sys
 import tempfile
+from collections.abc import Callable
+from contextlib import chdir
+from multiprocessing.connection import Client
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
-
-from course_cli.running.protocol import Limits, Step, send
+from course_cli.running.chance import fix_chance, restart_entropy
+from course_cli.running.judge.judge import Judge
+from course_cli.running.protocol import FORK, Limits, Step, judge_address, send
 from course_cli.running.shell import Shell
 from course_utils.checks import answer
 
 
-def _serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, sandbox: Any = None) -> None:
+def _as_judge(job: Any, replies: BinaryIO) -> Callable[[Any], None]:
+    judge = Judge(judge_address(job["scratch"]))
+
+    def handle(request: Any) -> None:
+        if not request:
+            return judge.admit()
+        result = judge.run(Step(**request["step"]))
+        send(replies, {"ticket": request["ticket"], "result": vars(result)})
+
+    return handle
+
+
+def _as_student(job: Any, replies: BinaryIO, shell: Shell) -> Callable[[Any], None]:
+    if job["judge"]:
+        with chdir(job["judge"]):
+            judge = Client(judge_address(job["judge"]))
+
+    def handle(request: Any) -> None:
+        step, ticket = Step(**request["step"]), {"ticket": request["ticket"]}
+        if step.kind == "serve":
+            restart_entropy(request["check_seed"])
+            return shell.serve(step, judge)
+        result = shell.run(step, lambda number: send(replies, ticket | {"statement": number}))
+        send(replies, ticket | {"result": vars(result)})
+
+    return handle
+
+
+def _do_job(shell: Shell, requests: BinaryIO, replies: BinaryIO, sandbox: Any = None) -> None:
     job = json.loads(requests.readline())
     scratch = job["scratch"]
-    os.chdir(scratch)
-    sys.path.append(scratch)
-    tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = scratch
-    # Forks would otherwise share one global random state. This one is the submission's own,
-    # and the same on every run.
-    random.seed(job["seed"])
-    np.random.seed(job["seed"])
-    if sandbox:
-        sandbox.enter(Path(scratch))
+    try:
+        os.chdir(scratch)
+        tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = scratch
+        handle = _as_judge(job, replies) if job["is_judge"] else _as_student(job, replies, shell)
+        fix_chance()
+        if sandbox:
+            sandbox.enter(Path(scratch))
+    except OSError as error:
+        return send(replies, str(error))
     send(replies, os.getpid())
     for line in requests:
         request = json.loads(line)
-        step = Step(**request["step"])
-        if step.kind == "check":
-            vars(answer)["SEED"] = request["check_seed"]
-        send(replies, {"ticket": request["ticket"], "result": shell.run(step).__dict__})
+        vars(answer)["SEED"] = request.get("check_seed", 0)
+        handle(request)
 
 
-def _fork_on_request(shell: Shell, control: socket.socket, sandbox: Any) -> None:
+def _fork_on_request(shell: Shell, control: socket.socket, sandbox: Any, lessons: Any) -> None:
+    """Each request carries a socket, for a child that does a job or for one that forks in turn."""
     from course_cli.running.sandbox import die_with_parent
 
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     # Keep the collector off the shared pages, which each child would otherwise copy.
     gc.freeze()
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+    while (request := socket.recv_fds(control, 1, 1))[1]:
+        wanted, (descriptor,), *_ = request
         if os.fork() == 0:
             try:
                 control.close()
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 die_with_parent()
-                channel = socket.socket(fileno=descriptors[0])
-                _serve(shell, channel.makefile("rb"), channel.makefile("wb"), sandbox)
+                channel = socket.socket(fileno=descriptor)
+                if wanted == FORK:
+                    _do_job(shell, channel.makefile("rb"), channel.makefile("wb"), sandbox)
+                else:
+                    fix_chance()
+                    shell.record([Step(**step) for step in lessons])
+                    _fork_on_request(shell, channel, sandbox, [])
             finally:
                 os._exit(0)
-        os.close(descriptors[0])
+        os.close(descriptor)
 
 
 def main() -> None:
@@ -68,9 +103,10 @@ def main() -> None:
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     setup = json.loads(requests.readline())
-    sys.path.append(str(Path.cwd()))
-    shell = Shell(setup["imports"], [Step(**step) for step in setup["lessons"]])
-    sandbox = None
+    shell, sandbox = Shell(setup["imports"]), None
+    # As in Jupyter, a module beside the notebook comes before an installed package.
+    packages = [n for n, place in enumerate(sys.path) if place.endswith("-packages")]
+    sys.path.insert(min(packages, default=len(sys.path)), "")
     if setup["confined"]:
         from course_cli.running.sandbox import Sandbox
 
@@ -78,11 +114,11 @@ def main() -> None:
     os.dup2(nowhere, 2)
     send(replies, "ready")
     if setup["control"] is None:
-        _serve(shell, requests, replies)
+        _do_job(shell, requests, replies)
     else:
         requests.close()
         replies.close()
-        _fork_on_request(shell, socket.socket(fileno=setup["control"]), sandbox)
+        _fork_on_request(shell, socket.socket(fileno=setup["control"]), sandbox, setup["lessons"])
     os._exit(0)
 
 

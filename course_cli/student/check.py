@@ -10,8 +10,8 @@ from course_cli.chapter.model import Chapter, Role, likeness
 from course_cli.console import say
 from course_cli.errors import Unreadable, UserError
 from course_cli.files import files_under, read_notebook
+from course_cli.running.examination import Examination
 from course_cli.running.examiner import Examiner
-from course_cli.running.judging import Examination
 from course_cli.running.written import written_answers
 from course_cli.student.start import student_notebooks
 

@@ -2,76 +2,37 @@
 
 import builtins
 import copy
-import io
-import linecache
 import sys
-import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from types import CodeType, FrameType, FunctionType
+from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from course_utils.checks.failure import CheckFailed, NotAnswered, describe
+from course_utils.checks.calling import Notebook
+from course_utils.checks.failure import CheckFailed, Crashed, NotAnswered, describe
 from course_utils.checks.outcome import Outcome
 
 # Fixed, so that the same answer always gets the same grade. `course audit` tries others.
 SEED = 0
-
-
-class FirstPrints(io.StringIO):
-    """Keeps the start of what is printed, so that endless printing fills no memory."""
-
-    def __init__(self, characters: int) -> None:
-        super().__init__()
-        self._characters = characters
-
-    def write(self, text: str) -> int:
-        super().write(text[: max(0, self._characters - self.tell())])
-        return len(text)
-
-
-@contextmanager
-def _noting_calls(forbidden: Sequence[str]) -> Iterator[list[str]]:
-    """Collect the forbidden modules and functions that get called, under whatever alias."""
-    used: list[str] = []
-    seen: set[CodeType] = set()
-
-    def on_call(frame: FrameType, event: str, argument: Any) -> None:
-        if frame.f_code not in seen:
-            seen.add(frame.f_code)
-            module = str(frame.f_globals.get("__name__"))
-            # Libraries define public functions in private modules, so skip the middle of a name.
-            ends = (module.partition(".")[0], frame.f_code.co_name)
-            for name in forbidden:
-                parts = name.split(".")
-                if f"{module}.".startswith(f"{name}.") or (parts[0], parts[-1]) == ends:
-                    used.append(name)
-
-    debugger = sys.gettrace()
-    if forbidden:
-        sys.settrace(on_call)
-    try:
-        yield used
-    finally:
-        sys.settrace(debugger)
+# Under this name, the grader gives a check cell the `Notebook` of another process.
+ELSEWHERE = "__notebook__"
 
 
 class Answer:
     """A student's function. Calling it gives an `Outcome` to judge."""
 
-    def __init__(self, name: str, notebook: dict[str, Any], forbid: Sequence[str]) -> None:
-        if name not in notebook:
+    def __init__(self, name: str, notebook: Notebook, forbid: Sequence[str]) -> None:
+        if not notebook.has(name):
             raise NotAnswered(
                 f"{name} is not defined yet.",
                 "Run the answer cell first, and keep the function's name as it was given.",
             )
-        if not callable(notebook[name]):
+        if other := notebook.instead_of_function(name):
             raise CheckFailed(
-                f"{name} is {describe(notebook[name])}, not a function.",
+                f"{name} is {other}, not a function.",
                 "Another cell gives that name to a variable. Rename the variable, "
                 "then run the answer cell again.",
             )
@@ -86,46 +47,33 @@ class Answer:
         # An answer may sort or shuffle in place; the check still needs its inputs afterwards.
         args = tuple(map(_own_copy, args))
         kwargs = {name: _own_copy(value) for name, value in kwargs.items()}
-        prints = FirstPrints(1000)
-        try:
-            with (
-                redirect_stdout(prints),
-                redirect_stderr(prints),
-                _noting_calls(self._forbid) as used,
-            ):
-                value = self._notebook[self.name](*args, **kwargs)
-        except CheckFailed:
-            raise
-        except NotImplementedError:
+        made = self._notebook.call(self.name, args, kwargs, self._forbid)
+        if made.error == "NotImplementedError":
             raise NotAnswered(
                 f"{self.name} is not answered yet.",
                 "Replace the line `raise NotImplementedError()` with your code, "
                 "run that cell, then run this check again.",
-            ) from None
-        except (Exception, SystemExit) as error:
-            raise self._crash(call, error, prints.getvalue()) from None
-        self.latest = Outcome(self.name, call, value, prints.getvalue())
-        if used:
+            )
+        if made.error:
+            raise Crashed(f"{call} raised {made.crash}", made.error, made.printed)
+        self.latest = Outcome(self.name, call, made.value, made.printed)
+        if made.forbidden:
             raise CheckFailed(
-                f"{call} hands the work to {used[0]}.",
+                f"{call} hands the work to {made.forbidden}.",
                 "That is the right tool in practice, but here you must write it out yourself.",
             )
-        self.latest.require(value is not None, "Does the function end with `return`?")
+        self.latest.require(made.value is not None, "Does the function end with `return`?")
         return self.latest
 
-    def _crash(self, call: str, error: BaseException, printed: str) -> CheckFailed:
-        finding = f"{call} raised {type(error).__name__}: {str(error)[:300]}"
-        own_lines = [
-            (frame.f_code, number)
-            for frame, number in traceback.walk_tb(error.__traceback__)
-            if frame.f_globals is self._notebook
-        ]
-        if own_lines:
-            code, number = own_lines[-1]
-            line = linecache.getline(code.co_filename, number).strip()
-            finding += f"\n  in {code.co_name}, line {number} of its cell:  {line}"
-        kind = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
-        return CheckFailed(finding, f"Your code stopped with {kind.__name__}.", printed)
+
+def names_for_a_check() -> dict[str, Any]:
+    return {
+        "__builtins__": builtins,
+        "__name__": "check",
+        "course_utils": sys.modules["course_utils"],
+        "np": np,
+        "stats": stats,
+    }
 
 
 def _own_copy(value: Any) -> Any:
@@ -165,14 +113,8 @@ def check(
     """
 
     def run(body: Callable[[Answer], None]) -> None:
-        answer = Answer(function, body.__globals__, forbid)
-        names = {
-            "__builtins__": builtins,
-            "__name__": "check",
-            "course_utils": sys.modules["course_utils"],
-            "np": np,
-            "stats": stats,
-        }
+        notebook = body.__globals__.get(ELSEWHERE) or Notebook(body.__globals__)
+        answer, names = Answer(function, notebook, forbid), names_for_a_check()
         # nbgrader fails any cell that writes to stderr, as a warning would.
         with warnings.catch_warnings(action="ignore"):
             try:

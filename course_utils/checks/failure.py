@@ -35,6 +35,14 @@ class NotAnswered(CheckFailed):
     symbol = "○"
 
 
+class Crashed(CheckFailed):
+    """The answer raised an exception, whose nearest built-in class is ``error``."""
+
+    def __init__(self, finding: str, error: str, printed: str) -> None:
+        self.error = error
+        super().__init__(finding, f"Your code stopped with {error}.", printed)
+
+
 def describe(value: Any, digits: int = 4) -> str:
     """Write a value briefly, as a student would type it."""
     if isinstance(value, np.random.Generator):

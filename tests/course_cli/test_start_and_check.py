@@ -4,7 +4,7 @@ import pytest
 from helpers import CHAPTERS, ROOT, assert_refused, course, save
 
 from course_cli.chapter.model import load_chapter
-from course_cli.running import runner
+from course_cli.running import workers
 from course_cli.running.examiner import Examiner
 
 
@@ -57,7 +57,7 @@ def test_mistakes_get_one_line(tmp_path):
 
 
 def test_checking_works_without_fork_as_on_windows_and_macos(chapter, monkeypatch):
-    monkeypatch.setattr(runner, "CAN_FORK", False)
+    monkeypatch.setattr(workers, "CAN_FORK", False)
     notebook = answered(chapter, "np.mean(delays >= 15) + 0 * len(table)\nimport os\nos._exit(1)")
     with Examiner(chapter) as examiner:
         verdicts = examiner.examine(notebook, "mine").verdicts

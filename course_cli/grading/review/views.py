@@ -197,9 +197,9 @@ class Views:
                 "problem": result.unreadable or result.fault,
                 "hasWork": result.has_work,
                 "passed": sum(
-                    check.points
+                    result.verdicts[check.id].earned(check)
                     for check in self._cohort.chapter.with_role(Role.CHECK)
-                    if check.id in result.verdicts and result.verdicts[check.id].passed
+                    if check.id in result.verdicts
                 ),
                 "files": [
                     {

@@ -11,7 +11,7 @@ from helpers import ROOT, UNCONFINED, Classroom, assert_refused, course, write_z
 from course_cli.errors import UserError
 from course_cli.grading.grade import grade
 from course_cli.grading.lms import download
-from course_cli.running import runner, sandbox
+from course_cli.running import sandbox, workers
 from course_cli.running.protocol import Limits
 
 confined = pytest.mark.skipif(UNCONFINED, reason="this machine can't confine a process")
@@ -109,7 +109,7 @@ def test_threads_and_disk_are_limited(classroom):
 
 def test_without_confinement_the_flag_is_named_and_works(classroom, monkeypatch):
     monkeypatch.setattr(sandbox, "why_unavailable", lambda: "confinement needs Linux")
-    monkeypatch.setattr(runner, "CAN_FORK", False)
+    monkeypatch.setattr(workers, "CAN_FORK", False)
     files = {"a.ipynb": classroom.notebook(squares="def squares(n):\n    while True: pass")}
     with pytest.raises(UserError, match="--trust-submissions"):
         classroom.grade(files, trusted=False)

@@ -18,7 +18,7 @@ from course_cli.files import windows_forbids
 from course_cli.grading.lms import download
 from course_cli.grading.lms.download import open_download
 from course_cli.grading.lms.table import read_tables
-from course_cli.running import runner
+from course_cli.running import workers
 
 CLASS = {"ann_101_9001_hw.ipynb": "a", "bob_102_9002_hw.ipynb": "b"}
 GRADEBOOK = [
@@ -215,7 +215,7 @@ def test_a_mac_tar_around_a_zip_reaches_a_workbooks_second_sheet(classroom):
 def test_names_that_windows_forbids(classroom, monkeypatch):
     assert all(map(windows_forbids, ["aux.py", "CON", "nul.tar.gz", "com1.py", "a:b", "a.", "a?"]))
     assert not any(map(windows_forbids, ["auxiliary.py", "con-1a2b.html", "com10.py", "José"]))
-    monkeypatch.setattr(runner, "WINDOWS", True)
+    monkeypatch.setattr(workers, "WINDOWS", True)
     files = {"a/aux.py": SQUARES, "b/aux.py": SQUARES, "b/hw.ipynb": classroom.notebook()}
     rows = classroom.grade(
         files | {"a/hw.ipynb": classroom.notebook(squares="from aux import squares")}

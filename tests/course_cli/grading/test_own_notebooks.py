@@ -20,7 +20,8 @@ def test_scores(classroom):
     }
     rows = classroom.grade({f"{k}.ipynb": classroom.notebook(**v) for k, (v, _) in cases.items()})
     assert {k: (row["status"], row["score"]) for k, row in rows.items()} == {
-        k: ("graded", score) for k, (_, score) in cases.items()
+        k: ("review" if k == "loosens the tolerance" else "graded", score)
+        for k, (_, score) in cases.items()
     }
 
 

@@ -1,0 +1,1 @@
+"""Course checks run in a process that runs no student code, and call the answers across a link."""

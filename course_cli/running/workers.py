@@ -1,0 +1,201 @@
+"""Start, watch and end the processes that one chapter's notebooks run in."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from course_cli.files import windows_forbids
+from course_cli.running.pair import Pair
+from course_cli.running.process import Process, WorkerError
+from course_cli.running.protocol import FORK, TEACH, Limits, Step, send
+
+# macOS can fork too, but its system libraries may crash in the child.
+CAN_FORK = sys.platform == "linux"
+WINDOWS = os.name == "nt"
+
+_WATCH_EVERY_SECONDS = 0.05
+_NEEDED_TO_START = ("HOME", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+_SETTINGS = {
+    "MPLBACKEND": "module://course_cli.running.plot_backend",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONIOENCODING": "utf-8",
+    "NBGRADER_EXECUTION": "autograde",
+    # Submissions already run side by side, and a confined one can't start processes.
+    "JOBLIB_MULTIPROCESSING": "0",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+}
+
+
+def _close(*pipes: Any) -> None:
+    for pipe in pipes:
+        with suppress(OSError):  # A request may be left unsent to a process that has ended.
+            pipe.close()
+
+
+class Workers:
+    """Serves one chapter, to any number of threads at once.
+
+    ``imports`` are done once, before forking. So are ``lessons``, the first time that a notebook
+    needs them; after that, such a step only sets the variables that it set then. ``data`` is
+    copied into every scratch folder. A student's process is never used again, but a judge's is.
+    """
+
+    def __init__(
+        self,
+        imports: Sequence[str],
+        lessons: Sequence[Step],
+        data: Sequence[Path],
+        limits: Limits,
+        confined: bool,
+    ) -> None:
+        self._imports, self._lessons, self._data = imports, lessons, data
+        self.limits, self._confined = limits, confined
+        self._resources = ExitStack()
+        self._servers: dict[bool, socket.socket] = {}
+        self._starting = threading.RLock()
+        self._idle_judges: list[tuple[Process, ExitStack]] = []
+        self._active: set[Pair] = set()
+        self._watching = threading.Lock()
+        self._closed = threading.Event()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._watch, daemon=True).start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closed.set()
+        for pair in self._active.copy():
+            pair.kill()
+        while self._idle_judges:
+            self._idle_judges.pop()[1].close()
+        self._resources.close()
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_WATCH_EVERY_SECONDS):
+            for pair in self._active.copy():
+                with self._watching:  # A judge that has moved on is not to be ended for this pair.
+                    if pair in self._active:
+                        pair.enforce_limits()
+
+    def _scratch(self, resources: ExitStack, files: Mapping[str, bytes]) -> Path:
+        folder = tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)
+        scratch = Path(resources.enter_context(folder))
+        for path in self._data:
+            if path.is_dir():
+                shutil.copytree(path, scratch / path.name, dirs_exist_ok=True)
+            else:
+                shutil.copyfile(path, scratch / path.name)
+        for name, content in files.items():
+            if WINDOWS and any(map(windows_forbids, name.split("/"))):
+                continue  # aux.py is a device there. If an answer needs it, that is a doubt.
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).write_bytes(content)
+        return scratch
+
+    def _launch(self, resources: ExitStack, control: int | None) -> Any:
+        scratch = self._scratch(resources, {})
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if name in _NEEDED_TO_START or not self._confined
+        }
+        complaints = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        worker = subprocess.Popen(
+            [sys.executable, "-P", "-m", "course_cli.running.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=complaints,
+            cwd=scratch,
+            env=inherited | _SETTINGS | {"IPYTHONDIR": str(scratch)},
+            pass_fds=[] if control is None else [control],
+        )
+        resources.callback(_close, worker.stdin, worker.stdout)
+        resources.callback(worker.wait)
+        resources.callback(worker.kill)
+        setup = {
+            "imports": self._imports,
+            "lessons": [vars(step) for step in self._lessons],
+            "limits": vars(self.limits),
+            "confined": self._confined,
+            "control": control,
+        }
+        send(worker.stdin, setup)
+        if not worker.stdout or not worker.stdout.readline():
+            complaints.seek(0)
+            raise WorkerError(complaints.read().decode(errors="replace"))
+        return worker
+
+    def _child(self, taught: bool, wanted: bytes) -> socket.socket:
+        """Ask a parent, which is started if need be, for a child, and return the socket to it."""
+        with self._starting:
+            if taught and taught not in self._servers:
+                self._servers[taught] = self._resources.enter_context(self._child(False, TEACH))
+            elif taught not in self._servers:
+                control, remote = socket.socketpair()
+                with remote:
+                    self._launch(self._resources, remote.fileno())
+                self._servers[taught] = self._resources.enter_context(control)
+        ours, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(self._servers[taught], [wanted], [theirs.fileno()])
+        return ours
+
+    def _process(
+        self, resources: ExitStack, files: Mapping[str, bytes], taught: bool = False, **job: Any
+    ) -> Process:
+        if self._closed.is_set():
+            raise WorkerError("Grading has been stopped.")
+        try:
+            job["scratch"] = str(self._scratch(resources, files))
+            if CAN_FORK:
+                with self._child(taught, FORK) as channel:
+                    requests, replies = channel.makefile("wb"), channel.makefile("rb")
+                resources.callback(_close, requests, replies)
+            else:
+                worker = self._launch(resources, None)
+                requests, replies = worker.stdin, worker.stdout
+            process = Process(requests, replies, job, self.limits)
+        except OSError as error:
+            raise WorkerError(str(error)) from error
+        resources.callback(process.kill, self._confined)
+        return process
+
+    def _take_judge(self, resources: ExitStack) -> Process:
+        with suppress(IndexError):
+            judge, its_own = self._idle_judges.pop()
+            resources.enter_context(its_own)
+            return judge
+        return self._process(resources, {}, is_judge=True)
+
+    @contextmanager
+    def pair(self, steps: Sequence[Step], files: Mapping[str, bytes]) -> Iterator[Pair]:
+        """Yield a new student's process, with a judge if these steps need one."""
+        kinds = {step.kind for step in steps}
+        taught = bool(self._lessons) and "lesson" in kinds
+        with ExitStack() as judges, ExitStack() as students:
+            judge = self._take_judge(judges) if "judged" in kinds else None
+            place = judge and str(judge.scratch)
+            student = self._process(students, files, taught, is_judge=False, judge=place)
+            if judge:
+                judge.tell({})
+            pair = Pair(student, judge, self.limits, self._confined)
+            self._active.add(pair)
+            try:
+                yield pair
+            finally:
+                with self._watching:
+                    self._active.discard(pair)
+            if judge and not (pair.stopped or self._closed.is_set()):
+                self._idle_judges.append((judge, judges.pop_all()))

@@ -1,0 +1,108 @@
+"""Call a student's function where it lives, and note what came of it. Nothing is judged here."""
+
+import io
+import linecache
+import sys
+import traceback
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
+
+from course_utils.checks.failure import CheckFailed, describe
+
+
+class FirstPrints(io.StringIO):
+    """Keeps the start of what is printed, so that endless printing fills no memory."""
+
+    def __init__(self, characters: int) -> None:
+        super().__init__()
+        self._characters = characters
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, self._characters - self.tell())])
+        return len(text)
+
+
+class Call(NamedTuple):
+    value: Any = None
+    printed: str = ""
+    forbidden: str = ""  # The first forbidden module or function that it used.
+    error: str = ""  # The nearest built-in class of what it raised.
+    crash: str = ""  # That exception's text, with the student's line.
+
+
+def builtin_kind(error: BaseException) -> str:
+    return next(base for base in type(error).__mro__ if base.__module__ == "builtins").__name__
+
+
+@contextmanager
+def _noting_calls(forbidden: Sequence[str]) -> Iterator[list[str]]:
+    """Collect the forbidden modules and functions that get called, under whatever alias."""
+    used: list[str] = []
+    seen: set[CodeType] = set()
+
+    def on_call(frame: FrameType, event: str, argument: Any) -> None:
+        if frame.f_code not in seen:
+            seen.add(frame.f_code)
+            module = str(frame.f_globals.get("__name__"))
+            # Libraries define public functions in private modules, so skip the middle of a name.
+            ends = (module.partition(".")[0], frame.f_code.co_name)
+            for name in forbidden:
+                parts = name.split(".")
+                if f"{module}.".startswith(f"{name}.") or (parts[0], parts[-1]) == ends:
+                    used.append(name)
+
+    debugger = sys.gettrace()
+    if forbidden:
+        sys.settrace(on_call)
+    try:
+        yield used
+    finally:
+        sys.settrace(debugger)
+
+
+class Notebook:
+    """The student's variables. At grading, a check has a stand-in for this in another process."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self._names = names
+
+    def has(self, name: str) -> bool:
+        return name in self._names
+
+    def instead_of_function(self, name: str) -> str:
+        """Describe what the name holds, unless that can be called."""
+        return "" if callable(self._names[name]) else describe(self._names[name])
+
+    def call(
+        self, name: str, args: Sequence[Any], kwargs: dict[str, Any], forbid: Sequence[str]
+    ) -> Call:
+        prints = FirstPrints(1000)
+        try:
+            with (
+                warnings.catch_warnings(action="ignore"),
+                redirect_stdout(prints),
+                redirect_stderr(prints),
+                _noting_calls(forbid) as used,
+            ):
+                value = self._names[name](*args, **kwargs)
+        except CheckFailed:
+            raise
+        except (Exception, SystemExit) as error:
+            return Call(None, prints.getvalue(), "", builtin_kind(error), self._crash(error))
+        return Call(value, prints.getvalue(), used[0] if used else "")
+
+    def _crash(self, error: BaseException) -> str:
+        text = f"{type(error).__name__}: {str(error)[:300]}"
+        own_lines = [
+            (frame.f_code, number)
+            for frame, number in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals is self._names
+        ]
+        if own_lines:
+            code, number = own_lines[-1]
+            line = linecache.getline(code.co_filename, number).strip()
+            text += f"\n  in {code.co_name}, line {number} of its cell:  {line}"
+        return text
