@@ -198,11 +198,11 @@ def result_of(
     rivals = [
         exhibits.from_another_notebook(own) for other in chosen.other_work for own in other.cells
     ]
-    doubts = [Doubt(text, "", "", rivals) for text in chosen.doubts]
+    doubts = [Doubt(text, digest(text, exhibits.whole), "", rivals) for text in chosen.doubts]
+    passed = sorted(check for check, verdict in found.verdicts.items() if verdict.passed)
     for guess in work.doubts:
+        key = digest(*(["forgery", *passed] if guess.of_forgery else [guess.text]), exhibits.whole)
         pieces = [cells[index] for index in guess.cells if index in cells]
-        doubts.append(Doubt(guess.text, "", guess.exercise, pieces))
-    for doubt in doubts:
-        doubt.key = digest(doubt.text, exhibits.whole)
+        doubts.append(Doubt(guess.text, key, guess.exercise, pieces))
     result.doubts = list({doubt.key: doubt for doubt in doubts}.values())
     return result

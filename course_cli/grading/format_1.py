@@ -116,7 +116,10 @@ class _Student:
         modules = {n: self._submitted.with_name(n).read_bytes() for n in record["modules"]}
         work = WorkFinder(self._chapter).find(notebook)
         doubts = (text for text in record["doubts"] if _TEXT_ELSEWHERE not in text)
-        work.doubts = [Doubt(text.replace("in their cell", "in cell")) for text in doubts]
+        work.doubts = [
+            Doubt(text.replace("in their cell", "in cell"), of_forgery="the originals" in text)
+            for text in doubts
+        ]
         work.notes = record["notes"]
         verdicts = {cell: Verdict(**fields) for cell, fields in record["verdicts"].items()}
         found = Examination(work, verdicts, {}, {})

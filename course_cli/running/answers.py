@@ -58,6 +58,7 @@ class Doubt:
     text: str
     exercise: str = ""
     cells: tuple[int, ...] = ()
+    of_forgery: bool = False  # Such a doubt is settled for one set of verdicts, and no other.
 
 
 @dataclass

@@ -68,7 +68,7 @@ class Examiner:
         signs, cells = self._lookout.signs(work, files or {})
         text = f"the code uses what can reach the grader: {', '.join(signs)[:100]}"
         if signs and self._could_be_forged(found):
-            work.doubts.append(Doubt(text, cells=cells))
+            work.doubts.append(Doubt(text, cells=cells, of_forgery=True))
         elif signs:
             work.notes.append(text)
         return found

@@ -22,7 +22,7 @@ def test_hidden_inputs_stay_out_of_feedback(classroom):
     relay = "class Root:\n    def __rmul__(self, _): return self\n    def __sub__(self, _): " + root
     classroom.grade({"a.ipynb": classroom.notebook(squares=LEAKY, root=relay + "\nroot = Root()")})
     page = classroom.feedback("a")
-    assert "ValueError: ([2]" in page and "kept for grading" in page
+    assert "assert abs(doubled - 2.8284271)" in page and "kept for grading" in page
     assert not any(secret in page for secret in ("731", "130473266", "RUBRIC"))
 
 
