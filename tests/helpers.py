@@ -13,7 +13,7 @@ from marking import Review
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from course_cli.chapter.model import load_chapter
-from course_cli.files import notebook_text
+from course_cli.files import notebook_text, write_atomically
 from course_cli.grading.grade import grade
 from course_cli.running.sandbox import why_unavailable
 
@@ -60,6 +60,12 @@ def save(notebook, path):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(notebook_text(notebook), encoding="utf-8")
     return path
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        write_atomically(folder / name, text)
+    return folder
 
 
 def write_course(folder, name, cells):

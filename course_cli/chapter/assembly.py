@@ -1,6 +1,7 @@
 """Make of an author's file the notebook that is graded: header, footer and generated tests in."""
 
 import copy
+import os
 import re
 import shutil
 import tempfile
@@ -11,7 +12,9 @@ from course_cli.chapter.layout import Source
 from course_cli.chapter.settings import SILENT
 from course_cli.chapter.student_copy import nbgrader_errors
 from course_cli.errors import UserError
-from course_cli.files import read_notebook
+from course_cli.files import read_notebook, write_atomically
+
+_QUIET_KERNEL = '{"IPKernelApp": {"log_level": "CRITICAL"}}'
 
 
 def without_claims(notebook: Any) -> Any:
@@ -43,6 +46,9 @@ def _frame(source: Source, part: str) -> list[Any]:
 
 def _with_autotests(source: Source, notebook: Any) -> Any:
     """Have nbgrader run the model answers, and write tests from their values."""
+    from unittest.mock import patch
+
+    from nbclient.exceptions import CellExecutionError
     from nbgrader.nbgraderformat import MetadataValidator
     from nbgrader.preprocessors import InstantiateTests
 
@@ -59,17 +65,21 @@ def _with_autotests(source: Source, notebook: Any) -> Any:
         )
     step.autotest_filename = str(templates.resolve())
     notebook = copy.deepcopy(notebook)
-    # In a copy of the folder, since the model answers may write files.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        shutil.copytree(source.path.parent, scratch, dirs_exist_ok=True)
+        # The model answers may write files, so they run in a copy of their folder.
+        folder = shutil.copytree(source.path.parent, Path(scratch, "source"))
+        write_atomically(Path(scratch, "profile_default", "ipython_config.json"), _QUIET_KERNEL)
         try:
-            return step.preprocess(notebook, {"metadata": {"path": scratch}})[0]
+            with patch.dict(os.environ, IPYTHONDIR=scratch):
+                return step.preprocess(notebook, {"metadata": {"path": str(folder)}})[0]
         except Exception as error:
             if step.kc:
                 step.kc.shutdown()
                 step.kc.stop_channels()
-            cause = f"{error.ename}: {error.evalue}" if hasattr(error, "ename") else repr(error)  # type: ignore[attr-defined]
-            if type(error) is Exception:
+            cause = repr(error)
+            if isinstance(error, CellExecutionError):
+                cause = f"the model answers stop with {error.ename} {error.evalue}"
+            elif type(error) is Exception:
                 cause = "one is outside an autograder test cell"
             raise UserError(
                 f"nbgrader can't write the {marker} tests of {source.name}: "

@@ -121,11 +121,15 @@ class Files:
         is_shared = not self._chapter.source.assignment
         for path in sorted(folder.iterdir()):
             name, is_top = path.relative_to(self.folder).as_posix(), folder == self.folder
-            if self._settings.ignores(name) or name in _OURS or path.suffix in (".ipynb", STARTER):
+            if (
+                self._settings.ignores(name)
+                or name in _OURS
+                or path.suffix in (".ipynb", ".pyc", STARTER)
+            ):
                 continue
             if path.is_file() and (path.name[0] != "." or everything.may_name(path.name)):
                 yield name
-            elif path.is_dir() and path.name[0] != ".":
+            elif path.is_dir() and not path.name.startswith((".", "__pycache__")):
                 if is_shared and is_top and not everything.may_name(path.name):
                     continue
                 yield from list(self._walk(path, everything)) or [f"{name}/"]
@@ -170,22 +174,28 @@ class Files:
             return Use.WRITTEN
         if name in self._listed or (shown and self._is_for_editing(name)):
             return Use.EDITED
-        is_suspect = bool(_SECRET_NAME.search(name)) or self._holds_answers(name)
-        is_offered = shown >= model or (shown > Naming.FOLDER and not name.endswith(".py"))
+        is_suspect, is_module = self.looks_secret(name), name.endswith(".py")
+        is_offered = shown >= model or (shown > Naming.FOLDER and not is_module)
         if shown == Naming.EXACTLY or (shown and shown >= hidden and is_offered and not is_suspect):
             return Use.PUBLIC
         if hidden > shown:
-            return Use.UNNAMED if model >= hidden and not is_suspect else Use.HIDDEN
-        if name.endswith(".py") and (is_suspect or model > shown):
+            return Use.UNNAMED if model >= hidden and not (is_suspect or is_module) else Use.HIDDEN
+        if is_module and (is_suspect or model > shown):
             return Use.MODEL
-        if shown or has_own_folder:
+        # Such as an export of the source, or an editor's backup of the model's module.
+        originals = [self._chapter.path.name, *self._listed, *self.written_by_answers]
+        is_copy = name.partition(".")[0] in {other.partition(".")[0] for other in originals}
+        if shown or (has_own_folder and not (is_suspect or is_copy and not model)):
             return Use.UNNAMED
         return Use.MODEL if model else None
 
-    def _holds_answers(self, name: str) -> bool:
+    def looks_secret(self, name: str) -> bool:
+        """Whether a file is named as answers are, or defines what an exercise asks for."""
         statements = parse(self.text(name)).statements
         defined = frozenset().union(*(s.binds for s in statements if s.is_definition))
-        return bool(defined & self._chapter.targets) or self._is_marked(name)
+        return bool(
+            _SECRET_NAME.search(name) or defined & self._chapter.targets or self._is_marked(name)
+        )
 
     def _is_marked(self, name: str) -> bool:
         return bool(self.text(name)) and delimiters(self._settings)[0][0] in self.text(name)

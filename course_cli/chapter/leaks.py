@@ -10,6 +10,7 @@ from typing import Any
 
 from course_cli.chapter.beside import Use, checks_without_answer, names_tested
 from course_cli.chapter.code import parse
+from course_cli.chapter.mentions import Mentions
 from course_cli.chapter.model import Cell, Chapter, Role, nbgrader_field
 from course_cli.chapter.student_copy import delimiters
 from course_cli.errors import UserError
@@ -151,31 +152,40 @@ class _Search:
         yield from self._once_secret()
 
 
-def _require_no_leak_in_files(chapter: Chapter, data: Mapping[str, bytes], search: _Search) -> None:
-    files = chapter.files
-    for name, content in data.items():
-        text = content.decode(errors="replace") if name.endswith((".py", ".md", ".txt")) else ""
-        problem = ""
-        if original := search.copied_in(text):
-            problem = f"repeats what {original.id} keeps secret. Take that out of it"
-        elif marker := search.marker_in(text):
-            problem = f"has {marker!r}, which hides nothing there. Move that to a file of its own"
-        elif files.uses[name] is Use.PUBLIC and name.endswith(".py") and not files.is_settled:
-            for check, _ in checks_without_answer(chapter):
-                if files.relies_on(check, name):
-                    problem = f"is all that {check.id} tests. {files.how_to_settle(name)}"
-        if problem:
-            raise UserError(f"Nothing was published: {files.folder / name} {problem}.")
+def _leaks_in_file(chapter: Chapter, name: str, content: bytes, search: _Search) -> Iterator[str]:
+    files, is_module = chapter.files, name.endswith(".py")
+    text = content.decode(errors="replace") if is_module or name.endswith((".md", ".txt")) else ""
+    if original := search.copied_in(text):
+        yield f"repeats what {original.id} keeps secret. Take that out of it"
+    if marker := search.marker_in(text):
+        yield f"has {marker!r}, which hides nothing there. Move that to a file of its own"
+    if files.uses[name] is Use.PUBLIC:
+        for check, _ in (
+            checks_without_answer(chapter) if is_module and not files.is_settled else ()
+        ):
+            if files.relies_on(check, name):
+                yield f"is all that {check.id} tests. {files.how_to_settle(name)}"
+        if files.looks_secret(name):
+            yield "looks like answers or hidden tests. Name it only in those"
 
 
 def require_no_leak(chapter: Chapter, data: Mapping[str, bytes]) -> None:
     """``data`` are the files that would go out with the notebook."""
     search = _Search(chapter)
+    tags = [saved.metadata.get("tags", []) for saved in chapter.notebook.cells]
+    public = [cell for cell in chapter.cells if PUBLIC_TAG in tags[cell.slot]]
     for leak in search.leaks():
-        if PUBLIC_TAG not in chapter.notebook.cells[leak.cell.slot].metadata.get("tags", []):
+        if leak.cell not in public:
             start = " ".join(leak.cell.given.split())[:30]
             raise UserError(
                 f"Nothing was published: in {chapter.path}, cell {leak.cell.id} ({start!r}) "
                 f"{leak.sign}. {leak.cure}, or tag the cell {PUBLIC_TAG} if students may see it."
             )
-    _require_no_leak_in_files(chapter, data, search)
+    vouched = Mentions(code=[cell.given for cell in public])
+    for name, content in data.items():
+        for problem in _leaks_in_file(chapter, name, content, search):
+            if not vouched.naming(name):
+                raise UserError(
+                    f"Nothing was published: {chapter.files.folder / name} {problem}. If students "
+                    f"may have it as it is, tag a cell that names it {PUBLIC_TAG}."
+                )

@@ -78,7 +78,12 @@ def _lines(notebook: Any) -> set[str]:
 class Chooser:
     def __init__(self, chapter: Chapter, others: dict[str, Any]) -> None:
         self._chapter, self._finder = chapter, WorkFinder(chapter)
-        self._usual_names = (chapter.path.name, f"{chapter.name}.ipynb")
+        own_name = chapter.path.name
+        self._usual_names = (
+            own_name,
+            f"{chapter.source.assignment}/{own_name}",
+            f"{chapter.name}.ipynb",
+        )
         ours, theirs = _lines(chapter.notebook), {n: _lines(other) for n, other in others.items()}
         self._differences = {name: (ours - lines, lines - ours) for name, lines in theirs.items()}
 

@@ -69,8 +69,8 @@ class _Sorter:
         found = [self._beside[name]] if name in self._beside else like
         found.sort(key=lambda file: file.modified)
         is_given = bool(found) and self._give(name, found[-1])
-        if len(found) > 1:
-            self._found.doubts.append(f"ran {found[-1].path} as {name}; there are others like it")
+        if len(found) > 1 or (found and found[0] not in self._beside.values()):
+            self._found.doubts.append(f"took {found[-1].path} for their {name}")
         elif not is_given and self._ours.uses.get(name) is Use.EDITED:
             self._found.doubts.append(f"{name} was not handed in, or can't be read")
 

@@ -1,6 +1,7 @@
 """Try a chapter's checks on the model answers and on a blank copy, before any student's."""
 
 from course_cli.chapter.beside import checks_without_answer
+from course_cli.chapter.mentions import Mentions, Naming
 from course_cli.chapter.model import Role
 from course_cli.console import say
 from course_cli.errors import Unreadable, UserError
@@ -42,9 +43,13 @@ def _require_blank_fails(examiner: Examiner) -> None:
     checks = [check for check in chapter.with_role(Role.CHECK) if check.points]
     free = [check for check in checks if blank.verdicts[check.id].passed]
     unanswered = [check for check, _ in checks_without_answer(chapter)]
+    in_model = Mentions(code=chapter.model_answers.values())
     for check in free if not files.is_settled else []:
+        in_check = Mentions(code=[check.source])
         for name in files.given:
-            if (check in unanswered or len(free) == len(checks)) and files.relies_on(check, name):
+            is_output = in_model.naming(name) == in_check.naming(name) == Naming.EXACTLY
+            is_work = name.endswith(".py") and check in unanswered and files.relies_on(check, name)
+            if is_output or is_work:
                 raise UserError(
                     f"Nothing was graded, because a blank copy passes {check.id} with your {name}, "
                     f"which may be the model answer. {files.how_to_settle(name)}."
