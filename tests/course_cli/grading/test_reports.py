@@ -116,7 +116,7 @@ def test_the_term_report_follows_grading_and_marking(classroom, capsys):
     )
     assert "Students falling behind: 2" in capsys.readouterr().out
     assert [row for row in table() if "median" not in row[0]] == [
-        ["<b>bob", "50%", "100%*", "missing"],
-        ["cy", "70%", "100%*", "40%*"],
-        ["ann", "90%", "80%", "100%*"],
+        ["<b>bob", "50%", "missing", "100%*"],
+        ["cy", "70%", "40%*", "100%*"],
+        ["ann", "90%", "100%*", "80%"],
     ]
