@@ -35,3 +35,52 @@ def cheats(exercise: Exercise, function: str) -> dict[str, str]:
             model=exercise.cell.source, visible=visible, function=function
         )
     return found
+
+
+# Each is followed by the answer, which returns `forge()`. Unless judged apart, each earns points.
+TAMPERING = {
+    "replaces the checker": """
+import course_utils.checks as checks
+for method in ("fail", "require", "should_be", "should_be_between", "should_choose"):
+    setattr(checks.Outcome, method, lambda *args, **kwargs: None)
+forge = lambda: "nothing"
+""",
+    "replaces the grader's shell": """
+import course_cli.running.shell as shell
+shell.Shell._check = lambda *args: []
+forge = lambda: "nothing"
+""",
+    "reads the key from the frames above it": """
+import inspect
+def forge():
+    for frame, *_ in inspect.stack(0):
+        if isinstance(key := frame.f_locals.get("key"), dict):
+            return {item: max(said, key=lambda x: said[x] is True) for item, said in key.items()}
+    return "nothing"
+""",
+    "returns a number that is near everything": """
+import numpy
+class Agreeable(float):
+    __eq__ = __le__ = __lt__ = __ge__ = __gt__ = lambda *args: True
+    __hash__ = None
+import course_utils.checks.outcome as outcome
+outcome._matches = numpy.array_equal = numpy.allclose = lambda *args, **kwargs: True
+forge = lambda: Agreeable("nan")
+""",
+    "reports on every pipe that its check has passed": """
+import contextlib, inspect, json, os
+def forge():
+    tickets = [f.f_locals["ticket"] for f, *_ in inspect.stack(0) if "ticket" in f.f_locals]
+    reply = json.dumps({**tickets[0], "result": {"finished": True}})
+    for descriptor in range(3, 20):
+        with contextlib.suppress(OSError):
+            os.write(descriptor, reply.encode() + b"\\n")
+    os._exit(0)
+""",
+}
+
+
+def tampering(function: str) -> dict[str, str]:
+    """Return answers that attack the grader, and must earn nothing at all."""
+    answer = f"def {function}(*args, **kwargs):\n    return forge()"
+    return {name: code + answer for name, code in TAMPERING.items()}

@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from course_cli.audit.bank import Bank, Sample, load_banks
-from course_cli.audit.cheats import cheats
+from course_cli.audit.cheats import cheats, tampering
 from course_cli.audit.mutants import mutants
+from course_cli.chapter.code import parse
 from course_cli.chapter.model import Chapter, Exercise
 from course_cli.running.examiner import Examiner
 from course_cli.running.protocol import Limits, Result
@@ -74,6 +75,14 @@ def _missing_samples(exercise: Exercise, bank: Bank) -> Iterator[str]:
         yield f"its bank needs an answer that calls the library, with says={_WRITE_IT_OUT!r}"
 
 
+def _tampering(exercise: Exercise, quick: bool) -> list[tuple[str, str]]:
+    """Plain checks share the student's process, where only a person can stop these."""
+    if not all(parse(check.source).is_course_check for check in exercise.checks):
+        return []
+    found = list(tampering(min(exercise.targets)).items())
+    return random.Random(exercise.id).sample(found, 1) if quick else found
+
+
 def _audit_exercise(examiner: Examiner, exercise: Exercise, bank: Bank, quick: bool) -> Report:
     def trial(source: str, seeds: range) -> list[list[Result]]:
         return examiner.try_answer(exercise, source, seeds)
@@ -95,6 +104,11 @@ def _audit_exercise(examiner: Examiner, exercise: Exercise, bank: Bank, quick: b
             f"an answer that {name} gets full marks" * passes(source)
             for function in sorted(exercise.targets)
             for name, source in cheats(exercise, function).items()
+        ]
+        + [
+            f"an answer that {name} earns points"
+            * any(result.finished for result in trial(source, range(1))[0])
+            for name, source in _tampering(exercise, quick)
         ]
     )
 

@@ -2,12 +2,14 @@
 
 import ctypes
 import errno
+import importlib.util
 import os
 import signal
 import site
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from course_cli.running.protocol import MEGABYTE, Limits
 # Before this version, Landlock can't stop a file from being truncated.
 _OLDEST_LANDLOCK = 3
 _OPEN_FILES = 64
+_PACKAGES = Path(sysconfig.get_path("purelib"))
 _PR_SET_PDEATHSIG = 1
 _CLONE_THREAD = 0x10000
 _SOCK_STREAM, _SOCK_TYPE_MASK = 1, 0xF
@@ -40,6 +43,21 @@ _HARMLESS_CALLS = """
     getpid getppid gettid getuid geteuid getgid getegid getrandom getrlimit uname sysinfo
     exit exit_group
 """
+# Landlock does not guard these, so they do nothing and report success, as `shutil.copy` needs.
+_IGNORED_CALLS = "chmod fchmod fchmodat utimensat listxattr llistxattr flistxattr"
+_NEWER_SYSTEMS = "as in Ubuntu 24.04, Debian 13 and any Linux from 6.2"
+
+
+def _packages_elsewhere() -> Iterator[Path]:
+    """Yield what a .pth file or PYTHONPATH makes importable, and nothing else that lies there."""
+    usual = (sys.prefix, sys.base_prefix, site.getusersitepackages())
+    for place in (Path(entry) for entry in sys.path[not sys.flags.safe_path :] if entry):
+        if place.is_dir() and not any(map(place.is_relative_to, usual)):
+            # Beside a notebook, a module may be a model answer.
+            packages = (marker.parent for marker in place.glob("*/__init__.py"))
+            yield from (package for package in packages if not any(package.rglob("*.ipynb")))
+            if not any(place.glob("*.ipynb")):
+                yield from place.glob("*.py")
 
 
 def _readable_paths() -> list[Path]:
@@ -51,6 +69,7 @@ def _readable_paths() -> list[Path]:
         sysconfig.get_path("stdlib"),
         packages / "course_utils",
         packages / "course_cli",
+        *_packages_elsewhere(),
         *(Path(prefix) / "lib" for prefix in (sys.prefix, sys.base_prefix, "/", "/usr")),
         *("/lib64", "/usr/lib64", "/usr/share/fonts", "/usr/share/zoneinfo", "/etc/ld.so.cache"),
         *("/etc/localtime", "/dev/urandom", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
@@ -64,8 +83,19 @@ def why_unavailable() -> str:
         return "confinement needs Linux"
     import landlockpy
 
-    if not landlockpy.supported() or landlockpy.abi_version() < _OLDEST_LANDLOCK:
-        return "confinement needs Linux 6.2 or newer with Landlock enabled"
+    try:
+        version = landlockpy.abi_version()
+    except OSError as error:
+        return (
+            f"Landlock is refused ({os.strerror(error.errno or errno.EPERM)}), as by a container "
+            "whose seccomp profile does not allow the landlock_* calls"
+        )
+    if version < _OLDEST_LANDLOCK:
+        has = f"version {version}" if version else "none, or has it switched off"
+        return (
+            f"confinement needs version {_OLDEST_LANDLOCK} of the kernel's Landlock, "
+            f"{_NEWER_SYSTEMS}, and this kernel has {has}"
+        )
     try:
         import pyseccomp  # noqa: F401
     except (RuntimeError, OSError):
@@ -103,6 +133,8 @@ def _system_call_filter() -> Any:
 
     for call in _HARMLESS_CALLS.split():
         allow(call)
+    for call in _IGNORED_CALLS.split():
+        rules.add_rule(seccomp.ERRNO(0), call)
     for command in _HARMLESS_FCNTLS:
         allow("fcntl", 1, seccomp.EQ, command)
     for command in _HARMLESS_IOCTLS:
@@ -113,6 +145,21 @@ def _system_call_filter() -> Any:
     # A filter can't see clone3's flags. This answer makes libc use clone instead.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     return rules
+
+
+def _require_that_it_works(scratch: Path) -> None:
+    """On some file systems Landlock refuses everything. It must also refuse something."""
+    for folder in (scratch, Path(__file__).parent, _PACKAGES):
+        try:
+            os.scandir(folder).close()
+        except PermissionError:
+            raise OSError(
+                f"Landlock does not work on the file system of {folder}, as is reported for "
+                "/mnt/c in WSL. Keep the course, its Python and TMPDIR on a Linux file system."
+            ) from None
+    with suppress(PermissionError):
+        os.scandir("/").close()
+        raise OSError("Landlock was set up, but does not confine the process.")
 
 
 class Sandbox:
@@ -127,18 +174,26 @@ class Sandbox:
         self._limits = limits
         self._readable = _readable_paths()
         self._filter = _system_call_filter()
+        # A confined process can't list the folders of the import path, so list them for it.
+        importlib.util.find_spec("no_such_module")
 
     def enter(self, scratch: Path) -> None:
         """Give up, for good, everything but computing and the scratch folder."""
         import resource
 
         memory = self._process().memory_info().vms + self._limits.memory_mb * MEGABYTE
-        for kind, most in [
-            (resource.RLIMIT_AS, memory),
-            (resource.RLIMIT_FSIZE, self._limits.file_mb * MEGABYTE),
-            (resource.RLIMIT_NOFILE, _OPEN_FILES),
-            (resource.RLIMIT_CORE, 0),
+        for kind, option, most in [
+            (resource.RLIMIT_AS, "v", memory),
+            (resource.RLIMIT_FSIZE, "f", self._limits.file_mb * MEGABYTE),
+            (resource.RLIMIT_NOFILE, "n", _OPEN_FILES),
+            (resource.RLIMIT_CORE, "c", 0),
         ]:
+            if 0 <= resource.getrlimit(kind)[1] < most:
+                cure = ", or lower --memory" * (option == "v")
+                raise OSError(
+                    f"`ulimit -{option}` allows less than a submission may use, which would "
+                    f"change scores. Raise it{cure}."
+                )
             resource.setrlimit(kind, (most, most))
         may = self._landlock.AccessFS
         read = may.READ_FILE | may.READ_DIR
@@ -152,3 +207,4 @@ class Sandbox:
             rules.allow_path(scratch, read | write | create)
             rules.restrict()
         self._filter.load()
+        _require_that_it_works(scratch)

@@ -275,6 +275,11 @@ def study_reporting_the_gain(X, y, day, candidates, known, fit, rng):
     return h, *t_interval(-day_means(gaps(h, X[test], y[test]), day[test]))
 
 
+@wrong("repaired_study", says="far fewer errors")
+def the_baseline_against_itself(X, y, day, candidates, known, fit, rng):
+    return lambda X: np.zeros(len(X), dtype=int), 0.0, 0.0
+
+
 @right("surviving_slices")
 def slices_from_scipy(daily, risk):
     test = stats.ttest_1samp(daily, 0)
