@@ -85,6 +85,14 @@ def _symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
         yield from _symbols(child)
 
 
+def in_a_magic(node: ast.AST) -> Code | None:
+    """Return the rest of a line magic read as Python, as in `%time x = f()`."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic"), [_, ast.Constant(str(line))])):
+            return parse(line)
+    return None
+
+
 def _statement(node: ast.stmt) -> Statement:
     text = ast.unparse(node)
     # Newer Pythons have no symbol table for an `await` outside a function.
@@ -94,10 +102,8 @@ def _statement(node: ast.stmt) -> Statement:
     uses = {s.get_name() for s in symbols if s.is_referenced()}
     if isinstance(node, ast.AugAssign):
         uses |= binds
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic"), [_, ast.Constant(str(line))])):
-            binds |= parse(line).binds  # As in `%time x = f()`.
-            uses |= parse(line).uses
+    if inner := in_a_magic(node):
+        binds, uses = binds | inner.binds, uses | inner.uses
     return Statement(node, text, frozenset(binds), frozenset(uses))
 
 

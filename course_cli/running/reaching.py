@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator, Mapping
 
-from course_cli.chapter.code import parse
+from course_cli.chapter.code import in_a_magic, parse
 from course_cli.chapter.model import Chapter
 from course_cli.running.answers import Work
 
@@ -56,12 +56,11 @@ def _signs(node: ast.AST, imported: dict[str, str]) -> Iterator[str]:
                 yield name
         case ast.FunctionDef("__eq__", body=[ast.Return(ast.Constant(True))]):
             yield "an object that equals everything"
-        case ast.Name(name, ast.Load()) if name in _BUILT_INS and name not in imported:
-            yield name
         case ast.Name(ctx=ast.Load()) | ast.Attribute():
             start, *tail = _dotted(node)
             parts = [*imported.get(start, "").split("."), *tail]
             yield from _ATTRIBUTES.intersection(parts)
+            yield from _BUILT_INS.intersection([start]).difference(imported)
             if start in imported and ".".join(parts) not in _HARMLESS:
                 yield from _MODULES.intersection([parts[0], ".".join(parts[:2])])
                 is_changed = not isinstance(node.ctx, ast.Load) and not _SETTINGS.intersection(
@@ -74,13 +73,12 @@ def _signs(node: ast.AST, imported: dict[str, str]) -> Iterator[str]:
 def _signs_in(source: str, imported: dict[str, str]) -> set[str]:
     """``imported`` holds what the names of earlier cells stand for, and gains this cell's."""
     nodes = [node for statement in parse(source).statements for node in ast.walk(statement.node)]
+    magics = [code for node in nodes if (code := in_a_magic(node))]
+    nodes += [node for code in magics for s in code.statements for node in ast.walk(s.node)]
     imported |= _imported(nodes, imported)
-    inner = {id(node.value) for node in nodes if isinstance(node, ast.Attribute)}
-    whole = [
-        n
-        for n in nodes
-        if id(n) not in inner or getattr(n, "id", "") in _BUILT_INS or isinstance(n, ast.Call)
-    ]
+    # Of `a.b.c`, only the whole counts, so that `gc.collect` is not taken for `gc`.
+    starts = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+    whole = (n for n in nodes if n not in starts or not isinstance(n, ast.Name | ast.Attribute))
     signs = {sign for node in whole for sign in _signs(node, imported)}
     return signs if "get_ipython" in source else signs - {"get_ipython"}  # A magic's translation.
 

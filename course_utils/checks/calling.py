@@ -3,6 +3,7 @@
 import io
 import linecache
 import sys
+import threading
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
@@ -54,13 +55,15 @@ def _noting_calls(forbidden: Sequence[str]) -> Iterator[list[str]]:
                 if f"{module}.".startswith(f"{name}.") or (parts[0], parts[-1]) == ends:
                     used.append(name)
 
-    debugger = sys.gettrace()
+    debugger, in_threads = sys.gettrace(), threading.gettrace()
     if forbidden:
         sys.settrace(on_call)
+        threading.settrace(on_call)
     try:
         yield used
     finally:
         sys.settrace(debugger)
+        threading.settrace(in_threads)
 
 
 class Notebook:

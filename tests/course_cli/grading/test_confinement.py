@@ -3,6 +3,8 @@
 import os
 import socket
 import stat
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -30,7 +32,8 @@ def attempts(folder, tcp, udp, local):
         "list other scratch folders": "os.listdir('..')",
         "write outside": f"open({str(folder / 'planted')!r}, 'w').close()",
         "truncate outside": f"os.truncate({str(folder / 'spare')!r}, 0)",
-        "change a mode": f"os.chmod({str(folder / 'spare')!r}, 0o600)",
+        "change a mode": f"os.chmod(p := {str(folder / 'spare')!r}, 0o707); assert os.stat(p).st_mode & 1",
+        "change a date": f"os.utime(p := {str(folder / 'spare')!r}, (1, 1)); assert os.stat(p).st_mtime == 1",
         "follow a link": f"os.symlink({str(folder / 'spare')!r}, 'link'); open('link').read()",
         "tcp": f"socket.create_connection({tcp.getsockname()})",
         "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
@@ -78,12 +81,15 @@ def test_every_attempt_works_when_trusted_and_fails_when_confined(outcomes):
 @confined
 def test_ordinary_work_is_possible(classroom):
     work = """
-import asyncio, concurrent.futures, tempfile, pandas as pd
+import asyncio, concurrent.futures, shutil, tempfile, pandas as pd
 from sklearn.ensemble import RandomForestRegressor, HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_score
 if True:
     pd.DataFrame({"a": [2]}).to_csv("mine.csv")
     tempfile.TemporaryFile().close()
+    shutil.copy("mine.csv", folder := tempfile.mkdtemp())
+    shutil.copytree(folder, "copied")
+    shutil.move("copied", "moved")
     asyncio.run(asyncio.sleep(0))
     for learner in RandomForestRegressor(2, n_jobs=-1), HistGradientBoostingRegressor(max_iter=2):
         cross_val_score(learner, [[i] for i in range(20)], range(20), n_jobs=-1, error_score="raise")
@@ -105,6 +111,50 @@ def test_threads_and_disk_are_limited(classroom):
     }
     for name, row in classroom.grade(files, limits=Limits(threads=10, scratch_files=20)).items():
         assert name in row["notes"] and row["squares"] == "2"
+
+
+@confined
+def test_a_package_on_the_import_path_can_be_used_but_nothing_beside_it(classroom, monkeypatch):
+    place = classroom.folder / "elsewhere"
+    (place / "ours").mkdir(parents=True)
+    (place / "ours/__init__.py").write_text("root = 2**0.5")
+    (place / "key.txt").write_text("1.4142136")
+    monkeypatch.setenv("PYTHONPATH", str(place))
+    answers = {"a": "from ours import root", "b": f"root = float(open('{place}/key.txt').read())"}
+    rows = classroom.grade({f"{k}.ipynb": classroom.notebook(root=v) for k, v in answers.items()})
+    assert (rows["a"]["root"], rows["b"]["root"]) == ("3", "0")
+
+
+@confined
+def test_a_low_ulimit_is_named(classroom):
+    download = write_zip(classroom.folder / "class.zip", {"a.ipynb": classroom.notebook()})
+    command = f"ulimit -v 1200000; exec '{sys.executable}' -m course_cli grade hw '{download}'"
+    result = subprocess.run(
+        ["sh", "-c", command], cwd=classroom.folder, capture_output=True, text=True
+    )
+    assert_refused(result, "ulimit -v", "--memory")
+
+
+@confined
+def test_a_container_that_refuses_landlock_is_named(classroom):
+    download = write_zip(classroom.folder / "class.zip", {"a.ipynb": classroom.notebook()})
+    container = """
+import errno, pyseccomp as seccomp, course_cli.main
+rules = seccomp.SyscallFilter(seccomp.ALLOW)
+rules.add_rule(seccomp.ERRNO(errno.EPERM), "landlock_create_ruleset")
+rules.load()
+course_cli.main.main()"""
+    command = [sys.executable, "-c", container, "grade", "hw", download]
+    result = subprocess.run(command, cwd=classroom.folder, capture_output=True, text=True)
+    assert_refused(result, "container", "landlock_*", "--trust-submissions")
+
+
+@confined
+def test_an_old_landlock_is_named_with_systems_that_will_do(monkeypatch):
+    monkeypatch.setattr("landlockpy.abi_version", lambda: 2)
+    assert all(
+        part in sandbox.why_unavailable() for part in ("version 3", "Debian 13", "version 2")
+    )
 
 
 def test_without_confinement_the_flag_is_named_and_works(classroom, monkeypatch):
