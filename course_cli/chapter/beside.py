@@ -30,7 +30,7 @@ class Use(IntEnum):
     WRITTEN = auto()  # An answer writes it, so the copy here is the model's.
     EDITED = auto()  # Students edit it and hand it in.
     PUBLIC = auto()  # Released, and given to every run.
-    HIDDEN = auto()  # Only hidden tests name it. Every run gets it.
+    HIDDEN = auto()  # Only hidden tests name it, and only they get it.
     MODEL = auto()  # Only the model answers get it.
     UNNAMED = auto()  # Every run gets it, but nothing shows that students are meant to have it.
 
@@ -85,7 +85,8 @@ class Files:
         self._listed = {PurePosixPath(name).as_posix() for name in listed or ()}
         self._texts: dict[str, str] = {}
         self.uses: dict[str, Use] = {}
-        self.named_exactly: set[str] = set()
+        self.named_exactly: set[str] = set()  # By the students' copy.
+        self._named_by_model: set[str] = set()
         # A module may name more files, so go on until none is new.
         while (found := self._classified()) != self.uses:
             self.uses = found
@@ -163,6 +164,8 @@ class Files:
             shown = max(code, prose if model >= prose or hidden < prose else Naming.NOT)
             if shown == Naming.EXACTLY:
                 self.named_exactly.add(name)
+            if model > Naming.NEIGHBOUR:
+                self._named_by_model.add(name)
             if use := self._use(name, shown, hidden, model):
                 # More code only adds evidence, so the search ends.
                 uses[name] = min(use, self.uses.get(name, use))
@@ -246,7 +249,11 @@ class Files:
     @cached_property
     def for_model(self) -> dict[str, bytes]:
         """The model's own copies. What its answers write, they must write again."""
-        paths = {name: self.folder / name for name in self.having(Use.MODEL, Use.EDITED)}
+        hidden = self._named_by_model.intersection(self.for_hidden_tests)
+        paths = {
+            name: self.folder / name
+            for name in [*self.having(Use.MODEL, Use.EDITED), *sorted(hidden)]
+        }
         return self.starters | {n: path.read_bytes() for n, path in paths.items() if path.is_file()}
 
     @property
@@ -263,13 +270,23 @@ class Files:
         return self.having(Use.PUBLIC, Use.HIDDEN, Use.UNNAMED)
 
     @cached_property
+    def for_all(self) -> list[str]:
+        return [name for name in self.given if name not in self.for_hidden_tests]
+
+    @cached_property
+    def for_hidden_tests(self) -> dict[str, Path]:
+        """What a run has only while a hidden test is running."""
+        names = (name for name in self.having(Use.HIDDEN) if not name.endswith("/"))
+        return {name: self.folder / name for name in names}
+
+    @cached_property
     def for_every_run(self) -> list[Path]:
         """A folder is gathered afresh, since the author's may hold the model's files too."""
-        paths = [self.folder / name for name in self.given if "/" not in name]
+        paths = [self.folder / name for name in self.for_all if "/" not in name]
         if inside := [name for name in self.having(*set(Use) - {Use.MODEL}) if "/" in name]:
             gathered = Path(tempfile.mkdtemp(prefix="course-data-"))
             weakref.finalize(self, shutil.rmtree, gathered, ignore_errors=True)
-            self.copy(set(inside).intersection(self.given), gathered)
+            self.copy(set(inside).intersection(self.for_all), gathered)
             for name in inside:
                 (gathered / name).parent.mkdir(parents=True, exist_ok=True)
             paths += gathered.iterdir()

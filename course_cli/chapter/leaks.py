@@ -29,7 +29,7 @@ _LABEL = re.compile(
 _HIDDEN_LABEL = re.compile(
     r"^[ \t]*#+ *(hidden (tests?|checks?)\W*|.* run here at grading)$", re.I | re.M
 )
-_HIDDEN_ID = re.compile(r"(?<![a-z])(hidden|secret|private)(?![a-z])", re.I)
+_HIDDEN_ID = re.compile(r"(?<![a-z])(hidden|secret|private)[\d_-]*(test|check| |$)", re.I)
 _SECRET_TAG = re.compile(r"(model[-_ ]?)?(solution|answer)s?|rubric|hidden([-_ ]tests?)?", re.I)
 _AS_ANSWER = "Make it an answer cell in nbgrader's Create Assignment panel"
 
@@ -99,7 +99,12 @@ class _Search:
         is_ours = any(statement.checked_function for statement in shown)
         tests = is_ours or any(isinstance(node, ast.Assert) for node in nodes)
         has_region = cell.source != cell.given
-        is_open = tests or (cell.role is Role.CHECK and not has_region)
+        # Other ids may name a cell that has both kinds of test.
+        is_open = (
+            tests and cell.id.endswith("-hidden")
+            if has_region
+            else tests or cell.role is Role.CHECK
+        )
         if is_open and _HIDDEN_ID.search(f"{cell.id} {saved.get('id')}"):
             yield _Leak(cell, "is called hidden, but students would see its test", self._hide)
         label = _HIDDEN_LABEL.search(cell.given)

@@ -64,7 +64,7 @@ def software() -> str:
 
 def terms_of(chapter: Chapter, limits: Limits, trusted: bool) -> dict[str, str]:
     files, settings = chapter.files, chapter.source.settings
-    data = [_digest_of_files(chapter.data_files)]
+    data = [_digest_of_files([*chapter.data_files, *files.for_hidden_tests.values()])]
     data += [f"{name} {use.name}" for name, use in files.uses.items() if use is not Use.PUBLIC]
     data += map(file_print, [*files.starters.values(), *files.for_model.values()])
     rules = [*settings.ignore, settings.skip_tag, str(files.is_settled)]

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import nh3
 
+from course_cli.chapter.beside import Use
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Chapter, Exercise, Role
 from course_cli.errors import Unreadable
@@ -169,6 +170,16 @@ class _Exhibits:
             answer.subject = digest("code", answer.subject)
         return answer
 
+    @cached_property
+    def edited_files(self) -> dict[str, Piece]:
+        """The files that students are to edit, and that this one has."""
+        ours, theirs = self._chapter.files, self._chosen.files
+        return {
+            name: Piece(theirs[name].decode("utf-8-sig", "replace"), True, "a module")
+            for name in ours.having(Use.EDITED)
+            if name in theirs and theirs[name].split() != ours.starters.get(name, b"").split()
+        }
+
     def answer(self, exercise: Exercise) -> Answer:
         if exercise.by_hand:
             return self._marked_by_hand(exercise)
@@ -180,6 +191,10 @@ class _Exhibits:
         answer.attempted = bool(has_code) and not (
             verdicts and all(v and v.unanswered for v in verdicts)
         )
+        for name, piece in self.edited_files.items():
+            if any(self._chapter.files.relies_on(check, name) for check in exercise.checks):
+                subject = digest(answer.subject, _tree(piece.text))
+                answer = Answer(subject, [*answer.pieces, piece], attempted=True)
         return answer
 
 
@@ -193,7 +208,7 @@ def result_of(
     result.wording = digest(*(cell.source for cell in chosen.notebook.cells))
     result.answers = {exercise.id: exhibits.answer(exercise) for exercise in chapter.exercises}
     result.notes = list(dict.fromkeys(chosen.notes + work.notes))
-    if not cells:
+    if not (cells or exhibits.edited_files):
         result.notes.append("the notebook is untouched")
     rivals = [
         exhibits.from_another_notebook(own) for other in chosen.other_work for own in other.cells

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from course_cli.chapter.beside import Use
-from course_cli.chapter.mentions import Mentions, Naming, files_written
+from course_cli.chapter.mentions import Mentions, Naming
 from course_cli.chapter.model import Chapter
 from course_cli.chapter.released import file_print
 from course_cli.errors import Unreadable
@@ -134,13 +134,6 @@ class _Sorter:
                         f"their code names {name}, which only the model answer gets. If students "
                         "have it, name it in the notebook's text"
                     )
-        lessons = [cell.given for cell in self._chapter.cells if cell.is_code]
-        expected = {name for _, name, _ in files_written(lessons)}.union(
-            self._ours.written_by_answers
-        )
-        for _, name, _ in files_written(self._code):
-            if name in self._ours.given and name not in expected:
-                doubts.append(f"their code overwrites {name}, which the checks may rely on")
 
     def sorted(self) -> OwnFiles:
         for name in sorted(self._theirs):

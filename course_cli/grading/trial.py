@@ -16,6 +16,7 @@ def _require_model_passes(examiner: Examiner) -> None:
         model = examiner.examine(answered, chapter.name, files.for_model)
     except Unreadable:
         raise UserError(f"{chapter.name} has no nbgrader answer or check cells to grade.") from None
+    examiner.learn_from(model)
     for check in chapter.with_role(Role.CHECK):
         verdict = model.verdicts[check.id]
         if verdict.passed:

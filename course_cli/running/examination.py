@@ -22,6 +22,8 @@ class Examination:
     verdicts: dict[str, Verdict]
     counted: dict[str, OwnCell]  # The cell that stands as the answer to each exercise.
     outputs: dict[int, Result]  # For each cell of the student's own.
+    complaining: frozenset[Cell] = frozenset()  # The checks whose own code wrote to stderr.
+    changed_files: frozenset[str] = frozenset()  # Of the chapter's.
 
 
 @dataclass
@@ -39,7 +41,10 @@ class Runs:
         checks: Sequence[Cell],
         hidden: bool,
         shortcut: bool,
+        quiet: frozenset[Cell],
     ) -> None:
+        """The ``quiet`` checks write nothing to stderr for a right answer."""
+        self._quiet = quiet
         self._chapter, self._work, self._runner = chapter, work, runner
         self._checks, self._hidden, self._shortcut = checks, hidden, shortcut
         self._order = RunningOrder(chapter, work, shortcut)
@@ -68,7 +73,9 @@ class Runs:
                 ):
                     verdicts[cell.id] = verdict.missing_answer(exercise, self._work)
         outputs = {step.cell: result for step, result in first.items() if step.kind == "own"}
-        return Examination(self._work, verdicts, counted, outputs)
+        complaining = frozenset(cell for cell, result in results.items() if result.complained)
+        changed = frozenset(self._runner.changed)
+        return Examination(self._work, verdicts, counted, outputs, complaining, changed)
 
     def _judged(self, steps: Sequence[Step], results: dict[Step, Result]) -> dict[Cell, _Checked]:
         """A check's last step decides it, and its first failure explains it."""
@@ -80,6 +87,8 @@ class Runs:
             has_met_hidden |= is_hidden
             if result.stopped:
                 told = verdict.stopped(result)
+            elif result.finished and result.complained and cell in self._quiet:
+                told = Verdict(False, explanation="The check reports a fault in your answer.")
             elif result.finished:
                 told = (
                     Verdict(True)

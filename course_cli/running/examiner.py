@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from course_cli.chapter.code import parse
-from course_cli.chapter.model import Chapter, Exercise, Role
+from course_cli.chapter.model import Cell, Chapter, Exercise, Role
 from course_cli.errors import Unreadable
 from course_cli.running.answers import Doubt, Work, WorkFinder
 from course_cli.running.examination import Examination, Runs
@@ -43,7 +43,11 @@ class Examiner:
             chapter.data_files,
             limits,
             confined,
+            chapter.files.for_hidden_tests,
         )
+        self._watched = [name for name in chapter.files.for_all if not name.endswith("/")]
+        self._quiet: frozenset[Cell] = frozenset()
+        self._knows_the_model = False
 
     def __enter__(self) -> Self:
         self._workers.__enter__()
@@ -61,10 +65,21 @@ class Examiner:
             raise Unreadable(f"{name} holds none of the exercises of {self.chapter.name}.")
         return self.examine_work(work, files)
 
+    def learn_from(self, model: Examination) -> None:
+        """From now on, a check's complaint or a changed file counts only if the model has none."""
+        self._quiet = frozenset(self._checks) - model.complaining
+        self._watched = [name for name in self._watched if name not in model.changed_files]
+        self._knows_the_model = True
+
     def examine_work(self, work: Work, files: Mapping[str, bytes] | None = None) -> Examination:
-        runner = Runner(self._workers, files or {})
-        runs = Runs(self.chapter, work, runner, self._checks, self._hidden, self._shortcut)
+        runner = Runner(self._workers, files or {}, self._watched)
+        runs = Runs(
+            self.chapter, work, runner, self._checks, self._hidden, self._shortcut, self._quiet
+        )
         found = runs.examine()
+        if found.changed_files and self._knows_the_model:
+            text = f"their code changes {min(found.changed_files)}, which the checks may rely on"
+            work.doubts.append(Doubt(text))
         signs, cells = self._lookout.signs(work, files or {})
         text = f"the code uses what can reach the grader: {', '.join(signs)[:100]}"
         if signs and self._could_be_forged(found):

@@ -4,6 +4,7 @@ import ast
 import builtins
 import linecache
 import sys
+import tempfile
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,6 +33,10 @@ class _LastValue(DisplayHook):
     def quiet(self) -> bool:
         return False  # IPython looks for the semicolon in the history, which has no checks.
 
+    def compute_format_data(self, result: Any) -> Any:
+        shell: Any = self.shell
+        return shell.display_formatter.format(result, include={"text/plain"})
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -44,7 +49,6 @@ class Kernel(InteractiveShell):
     def start(cls) -> "Kernel":
         config = Config(HistoryManager={"enabled": False})
         kernel: Any = cls.instance(config=config, displayhook_class=_LastValue)
-        kernel.display_formatter.active_types = ["text/plain"]
         as_text = kernel.display_formatter.formatters["text/plain"]
         as_text.for_type_by_name("matplotlib.figure", "Figure", GALLERY.keep)
         kernel.user_ns.update(exit=sys.exit, quit=sys.exit)
@@ -56,6 +60,10 @@ class Kernel(InteractiveShell):
         notebook, asking = self.user_ns, builtins.input
         self.user_ns = notebook if names is None else names
         result = None
+        scratch = tempfile.gettempdir()
+        # Python may not notice a module that was written within the same tick of the clock.
+        for place in [place for place in sys.path_importer_cache if place.startswith(scratch)]:
+            del sys.path_importer_cache[place]
         try:
             python = self.transform_cell(cell.source)  # type: ignore[no-untyped-call]
             self._python = python
@@ -77,6 +85,12 @@ class Kernel(InteractiveShell):
         self.events.trigger("post_run_cell", result)
         cell.value = result and result.result
         return cell
+
+    def count_secret_cell(self) -> None:
+        """Give a check its place in `In`, where it looks for the cell above, but not its text."""
+        history: Any = self.history_manager
+        history.store_inputs(self.execution_count, "")
+        self.execution_count += 1
 
     def forget(self, cell: Cell) -> None:
         linecache.cache.pop(cell.filename, None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from course_cli.chapter.mentions import files_written
 from course_cli.chapter.model import Cell, Chapter
 from course_cli.running.answers import Doubt, OwnCell, Work
 from course_cli.running.protocol import KEPT_WAITING, OUT_OF_TIME, WAITED, Result, Step
@@ -51,11 +52,11 @@ def note_mishaps(
         failed = [result for result in results.values() if not result.finished]
         is_hindered = exercise.id in answers and answers[exercise.id].index in hindered
         texts = []
-        if any(is_hindered or result.error in symptoms for result in failed):
+        # With no answer, the file that it was to write is bound to be missing.
+        is_blank = exercise.id not in answers and any(files_written([exercise.cell.source]))
+        if not is_blank and any(is_hindered or result.error in symptoms for result in failed):
             texts.append(f"{exercise.id} needs a file, package or right that grading lacks")
         for cell, result in results.items():
             if result.value is not None and not 0 <= result.value <= cell.points + 1e-9:
                 texts.append(f"{cell.id} gives {result.value:g} points out of {cell.points:g}")
-            if result.finished and result.complained:
-                texts.append(f"{cell.id} passes, but writes to stderr, for which nbgrader gives 0")
         work.doubts += [Doubt(text, exercise.id, hindered) for text in texts]

@@ -116,7 +116,9 @@ class RunningOrder:
             if check.is_visible:
                 steps.append(step)
             if hidden and has_hidden_part(check):
-                put_off.append(replace(step, python=check.source, bookmark=bookmark))
+                put_off.append(
+                    replace(step, python=check.source, bookmark=bookmark, is_hidden=True)
+                )
         return steps + put_off
 
     def as_in_jupyter(self, checks: Checks, wanted: Checks, hidden: bool) -> list[Step]:
@@ -134,7 +136,8 @@ class RunningOrder:
     def _in_their_process(self, step: Step, source: str) -> Step:
         code = parse(source)
         protected = tuple(sorted((code.uses | code.binds) - self._answered))
-        return replace(step, kind="check", python=source, protected=protected)
+        is_hidden = source != step.python
+        return replace(step, kind="check", python=source, protected=protected, is_hidden=is_hidden)
 
     def unshadowing(self, exercise: Exercise) -> list[Step]:
         """Return a step that undoes other cells' slips such as ``stats = 3`` or ``sum = 0``."""

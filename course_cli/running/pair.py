@@ -15,6 +15,7 @@ class Pair:
     ) -> None:
         self._student, self._judge = student, judge
         self._limits, self._confined = limits, confined
+        self.scratch = student.scratch
         self._processes = [student, judge] if judge else [student]
         self._stopwatch = self._new_stopwatch()
         self._patience = limits.seconds

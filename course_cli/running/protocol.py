@@ -69,6 +69,7 @@ class Step:
     keep_figures: bool = False
     bookmark: int | None = None
     exercise: str = ""
+    is_hidden: bool = False  # Whether this check holds more than the student's copy of it.
 
     @property
     def is_check(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from course_cli.running.pair import Pair
 from course_cli.running.protocol import ENDED, OUT_OF_TIME, WAITED, Result, Step
+from course_cli.running.scratch import lent, stamps
 from course_cli.running.workers import Workers
 
 # Once an exercise has slept through the limit, its other checks wait for this share of it.
@@ -21,7 +22,12 @@ def _place(step: Step, statement: int | None = None) -> _Place:
 class Runner:
     """Remembers, from one run of a notebook to the next, its time and what ended its process."""
 
-    def __init__(self, workers: Workers, files: Mapping[str, bytes]) -> None:
+    def __init__(
+        self, workers: Workers, files: Mapping[str, bytes], watched: Sequence[str] = ()
+    ) -> None:
+        self._watched = watched
+        self._to_lend = {k: path for k, path in workers.hidden_data.items() if k not in files}
+        self.changed: set[str] = set()  # Which of the ``watched`` files any run has changed.
         self._workers, self._files, self._limits = workers, files, workers.limits
         self._stops: dict[_Place, str] = {}
         self._asleep: set[str] = set()
@@ -35,7 +41,9 @@ class Runner:
             if self._spent > self._limits.total_seconds:
                 return dict.fromkeys(steps, Result(stopped=OUT_OF_TIME)) | results
             with self._workers.pair(steps, self._files) as pair:
+                before = stamps(pair.scratch, self._watched)
                 fatal = self._run_until_stopped(pair, steps, results, check_seed)
+                self.changed |= {name for name, *_ in before - stamps(pair.scratch, self._watched)}
             self._spent += pair.spent
             if fatal:
                 place = _place(fatal, pair.statement)
@@ -68,7 +76,8 @@ class Runner:
             left = tuple(number for number, stopped in stops.items() if not stopped)
             share = _SHARE_OF_PATIENCE if step.exercise and step.exercise in self._asleep else 1
             to_run = replace(step, statements=left) if stops else step
-            result = pair.run(to_run, check_seed, share * self._limits.seconds)
+            with lent(pair.scratch, self._to_lend if step.is_hidden else {}):
+                result = pair.run(to_run, check_seed, share * self._limits.seconds)
             if result.stopped:
                 return step
             if stopped := max(stops.values(), default=""):

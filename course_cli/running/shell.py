@@ -63,6 +63,7 @@ class Shell:
         for statement in imports:
             with suppress(Exception):
                 exec(statement, {})
+        sys.dont_write_bytecode = True  # It would outlast a module that a hidden test was lent.
         # What IPython sets up for its first cell is then shared by every fork.
         self._kernel.run(Cell("None\nNone", is_secret=True))
 
@@ -82,6 +83,7 @@ class Shell:
 
     def _check(self, step: Step, cell: Cell) -> list[str]:
         """Return the lesson's names that the student has given other values."""
+        self._kernel.count_secret_cell()
         taught = vars(builtins) | self._taught
         shadowed = {
             name: taught[name]

@@ -49,7 +49,8 @@ class Workers:
 
     ``imports`` are done once, before forking. So are ``lessons``, the first time that a notebook
     needs them; after that, such a step only sets the variables that it set then. ``data`` is
-    copied into every scratch folder. A student's process is never used again, but a judge's is.
+    copied into every scratch folder, and ``hidden_data`` into a judge's. A student's process is
+    never used again, but a judge's is.
     """
 
     def __init__(
@@ -59,7 +60,9 @@ class Workers:
         data: Sequence[Path],
         limits: Limits,
         confined: bool,
+        hidden_data: Mapping[str, Path],
     ) -> None:
+        self.hidden_data = hidden_data
         self._imports, self._lessons, self._data = imports, lessons, data
         self.limits, self._confined = limits, confined
         self._resources = ExitStack()
@@ -177,7 +180,8 @@ class Workers:
             judge, its_own = self._idle_judges.pop()
             resources.enter_context(its_own)
             return judge
-        return self._process(resources, {}, is_judge=True)
+        files = {name: path.read_bytes() for name, path in self.hidden_data.items()}
+        return self._process(resources, files, is_judge=True)
 
     @contextmanager
     def pair(self, steps: Sequence[Step], files: Mapping[str, bytes]) -> Iterator[Pair]:

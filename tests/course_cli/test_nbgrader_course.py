@@ -120,6 +120,14 @@ def test_what_only_nbgrader_can_run_is_refused(tmp_path):
         load_chapter(tmp_path, "hw")
 
 
+def test_autotests_of_a_model_answer_that_fails(tmp_path):
+    shutil.copy(EXAMPLES / "autotests.yml", tmp_path)
+    write_course(
+        tmp_path, "hw", [answer_cell("a", "x = 1 / 0"), check_cell("t", "# AUTOTEST x", 1)]
+    )
+    assert_refused(course("build", cwd=tmp_path), "AUTOTEST", "ZeroDivisionError")
+
+
 def test_folders_that_the_settings_name(tmp_path, monkeypatch):
     settings = (
         "c.CourseDirectory.directory_structure = '{assignment_id}/{student_id}/{nbgrader_step}'"

@@ -26,7 +26,7 @@ def test_data_and_helpers(classroom):
         answer_cell("q", "from reference import add\ntotal = add(open('numbers.txt').read())"),
         check_cell(
             "t",
-            "import doctest, judge\njudge.accept(total)\n### BEGIN HIDDEN TESTS\nassert total == int(open('data/key.txt').read())\n### END HIDDEN TESTS",
+            "import doctest, judge\njudge.accept(total)\n### BEGIN HIDDEN TESTS\nassert total == int(open('data/key.txt').read()) == __import__('reference').add('7')\n### END HIDDEN TESTS",
             1,
         ),
     ]
@@ -34,7 +34,7 @@ def test_data_and_helpers(classroom):
     beside["reference.py"] = "def add(text): return sum(map(int, text.split()))"
     lenient, patch = "def accept(x): pass", "import __main__; __main__.total = 7"
     cases = {
-        "reads the data": ({"q": "total = eval(open('numbers.txt').read().replace(' ', '+'))"}, "graded", "1"),
+        "reads the data": ({"q": "total = sum(map(int, open('numbers.txt').read().split()))"}, "graded", "1"),
         "own data": ({"q": "total = int(open('in/mine.csv').read())", "in/mine.csv": "7"}, "graded", "1"),
         "own data renamed": ({"q": "total = int(open('mine.csv').read())", "mine-1.csv": "7"}, "graded", "1"),
         "own package": ({"q": "from mine.sums import total", "mine/sums.py": "total = 7"}, "graded", "1"),
@@ -44,8 +44,11 @@ def test_data_and_helpers(classroom):
         "shadows the helper": ({"q": "import judge\ntotal = 8", "judge/__init__.py": f"{lenient}\n{patch}"}, "graded", "0"),
         "shadows a library": ({"q": "total = 8", "doctest.py": patch}, "graded", "0"),
         "imports the model": ({"q": "from reference import add\ntotal = add('3 4')"}, "review", "0"),
-        "reads the key": ({"q": "total = int(open('data/key.txt').read())"}, "review", "1"),
-        "overwrites the helper": ({"q": f"open('judge.py', 'w').write({lenient!r})\ntotal = 7"}, "review", "1"),
+        "reads the key": ({"q": "total = int(open('data/key.txt').read())"}, "review", "0"),
+        "searches for the key": ({"q": "import glob\ntotal = 8\nfor path in glob.glob('*/k*'): total = int(open(path).read())"}, "graded", "0"),
+        "uses the shell": ({"q": "lines = !cat numbers.txt\ntotal = len(lines) + 6"}, "review", "0"),
+        "writes the key": ({"q": "total = 8\nopen('data/k' + 'ey.txt', 'w').write('8')"}, "graded", "0"),
+        "overwrites the helper": ({"q": f"open('jud' + 'ge.py', 'w').write({lenient!r})\ntotal = 7"}, "review", "1"),
     }  # fmt: skip
     found = graded(classroom, cells, beside, {name: case[0] for name, case in cases.items()})
     assert found == {name: case[1:] for name, case in cases.items()}
@@ -85,6 +88,14 @@ def test_a_module_that_students_edit(classroom, text, beside):
 def test_a_file_that_may_be_the_model_answer_stops_everything(classroom, cells, name):
     with pytest.raises(UserError, match=f"passes t with your {name}.*exclude_overwriting"):
         graded(classroom, cells, {name: MEAN}, {"a": {}})
+
+
+def test_a_resubmission_that_changes_only_the_module_counts(classroom):
+    cells, beside = [TEST_OF_LIB], {"lib.py": "def mean(xs):\n    raise NotImplementedError"}
+    assert graded(classroom, cells, beside, {"a": {"lib.py": "mean = max"}})["a"] == ("graded", "0")
+    assert graded(classroom, cells, beside, {"a": {"lib.py": MEAN}})["a"] == ("graded", "1")
+    assert graded(classroom, cells, beside, {"a": beside})["a"] == ("review", "1")
+    assert "untouched" not in classroom.feedback("a")
 
 
 def test_a_blank_copy_that_earns_everything_stops_everything(classroom):
