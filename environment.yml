@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - accessible-pygments>=0.0.5
+  - babel>=2.14
   - beautifulsoup4>=4.12
   - filelock>=3.13
   - fonttools>=4.50

@@ -140,6 +140,13 @@ def grade(
     roster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A class list, to find who is missing.")
     ] = None,
+    lms: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="canvas, moodle, blackboard, brightspace, gradescope or folder.",
+        ),
+    ] = "",
     timeout: Annotated[
         float | None,
         typer.Option(
@@ -161,7 +168,9 @@ def grade(
         raise UserError("nbgrader_config.py lifts Execute.timeout. Give a limit with --timeout.")
     limits = Limits(seconds=seconds, memory_mb=memory)
     gc.freeze()  # Otherwise every collection, and the exit, would go through all of nbgrader.
-    grade(loaded, submissions, into, roster=roster, limits=limits, trusted=trust_submissions)
+    grade(
+        loaded, submissions, into, roster=roster, lms=lms, limits=limits, trusted=trust_submissions
+    )
 
 
 @app.command(rich_help_panel=INSTRUCTORS)

@@ -1,13 +1,33 @@
 import os
 import shutil
+from contextlib import ExitStack, nullcontext
 
 import pytest
 from helpers import Classroom
+
+from course_cli.grading import grade
+from course_cli.running.examiner import Examiner
 
 
 @pytest.fixture
 def classroom(tmp_path):
     return Classroom(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def kept_workers():
+    """The workers are real, but each version of a chapter starts them only once."""
+    with ExitStack() as running, pytest.MonkeyPatch.context() as patch:
+        started = {}
+
+        def kept(chapter, **options):
+            key = (chapter.name, *(cell.source for cell in chapter.cells), chapter.released)
+            if key not in started:
+                started[key] = running.enter_context(Examiner(chapter, **options))
+            return nullcontext(started[key])
+
+        patch.setattr(grade, "Examiner", kept)
+        yield
 
 
 @pytest.fixture(scope="module")

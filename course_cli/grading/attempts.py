@@ -30,6 +30,7 @@ class Attempt(Struct, omit_defaults=True):
     time: str = ""
     serial: int = 0  # Rises with each attempt, where the download tells.
     feedback_name: str = ""
+    assignment: str = ""  # What Blackboard calls it.
     # From format 1, which kept one notebook: what it knew of the other files and earlier versions.
     notes: list[str] = []
     doubts: list[str] = []
@@ -44,7 +45,11 @@ def contents_of(files: Sequence[KeptFile]) -> str:
 def is_new(attempt: Attempt, known: Sequence[Attempt]) -> bool:
     """Without a date, a return to an earlier upload is news too."""
     same = [a for a in (known if attempt.serial else known[-1:]) if a.serial == attempt.serial]
-    return not any((a.contents, a.late) == (attempt.contents, attempt.late) for a in same)
+
+    def told(each: Attempt) -> tuple[str, bool, str]:
+        return each.contents, each.late, each.feedback_name * bool(each.serial)
+
+    return told(attempt) not in map(told, same)
 
 
 @dataclass
@@ -97,8 +102,23 @@ def _unclear_order(
     return None
 
 
+def _rival_work(
+    arrived: Sequence[Attempt], counted: Attempt, results: Mapping[str, Result], people: int
+) -> Doubt | None:
+    """Between two names, being later is not enough if they are partners or came in together."""
+    worked = (attempt for attempt in arrived if results[attempt.contents].has_work)
+    last = {a.sender.label: a for a in sorted(worked, key=lambda a: (a.serial, a.number))}
+    for other in last.values():
+        is_together = not (other.serial and counted.serial) and other.download == counted.download
+        differs = results[other.contents].wording != results[counted.contents].wording
+        if differs and other.sender.label != counted.sender.label and (people > 1 or is_together):
+            text = "different work came under two of their names: does the right one count?"
+            return Doubt(text, digest("rival", *sorted([counted.contents, other.contents])))
+    return None
+
+
 def history(
-    arrived: Sequence[Attempt], results: Mapping[str, Result], choice: Choice | None
+    arrived: Sequence[Attempt], results: Mapping[str, Result], choice: Choice | None, people: int
 ) -> History:
     """The latest readable attempt with work in it counts, unless a person chose another."""
     dates = _dates(arrived)
@@ -124,6 +144,7 @@ def history(
         return found
     if later:
         found.doubts.append(_passed_over(later[-1], results[later[-1].contents]))
-    if unclear := _unclear_order(arrived, found.counted, results):
+    rival = _rival_work(arrived, found.counted, results, people)
+    if unclear := rival or _unclear_order(arrived, found.counted, results):
         found.doubts.append(unclear)
     return found

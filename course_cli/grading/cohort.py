@@ -4,102 +4,138 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from msgspec import Struct
-
 from course_cli.errors import NotGradedYet
 from course_cli.grading.attempts import Attempt
 from course_cli.grading.editions import Edition, chapter_of
-from course_cli.grading.marks import Decision
-from course_cli.grading.people import Directory, Person, Sender, file_names
+from course_cli.grading.marks import ADJUSTMENT, Decision
+from course_cli.grading.people import Sender, file_names
 from course_cli.grading.standing import Row, Status, max_score, standing
 from course_cli.grading.store import Store
-
-
-class Roster(Struct):
-    people: list[Person]
-    number: int = 0
-
-
-class Decisions:
-    """Everything decided in one chapter. It needs no results, so it works during a regrade."""
-
-    def __init__(self, store: Store, chapter: str) -> None:
-        self._store, self._chapter, self._read_to = store, chapter, 0
-        self.history: dict[str, list[Decision]] = defaultdict(list)
-        self.latest: dict[str, dict[str, Decision]] = defaultdict(dict)
-
-    def catch_up(self) -> None:
-        for decision in self._store.entries(self._chapter, Decision, self._read_to):
-            self.history[decision.student].append(decision)
-            self.latest[decision.student][decision.about] = decision
-            self._read_to = decision.number
-
-    def version(self, student: str, about: str) -> int:
-        decision = self.latest[student].get(about)
-        return decision.number if decision else 0
+from course_cli.grading.works import Member, Work, member_of, register_of, works_of
 
 
 class Cohort:
+    """A piece of work goes by its label here, though any name that it came under finds it."""
+
     def __init__(self, store: Store, name: str) -> None:
         self.store, self.name = store, name
-        self.decisions = Decisions(store, name)
         self._version: Any = None
         self._rows: dict[str, tuple[int, Row]] = {}
+        self._decisions: dict[str, list[Decision]] = defaultdict(list)
+        self._read_to = 0
+
+    def catch_up(self) -> None:
+        """Read the new decisions. That needs no results, so it works during a regrade."""
+        for decision in self.store.entries(self.name, Decision, self._read_to):
+            for label in (decision.student, *decision.also):
+                self._decisions[label].append(decision)
+            self._read_to = decision.number
 
     def refresh(self) -> "Cohort":
         """Read what has been added, or raise if some attempt still lacks its result."""
-        self.decisions.catch_up()
-        if (version := self.store.grading_version(self.name)) != self._version:
+        self.catch_up()
+        version = self.store.results_version(self.name), register_of(self.store)
+        if version != self._version:
             self._load()
             self._version = version
         return self
 
     def _load(self) -> None:
-        store, name = self.store, self.name
-        edition, attempts = store.entries(name, Edition)[-1], store.entries(name, Attempt)
-        results = store.results(name, edition.key)
-        if any(attempt.contents not in results for attempt in attempts):
+        store, name, register = self.store, self.name, register_of(self.store)
+        edition = store.entries(name, Edition)[-1]
+        results, works = store.results(name, edition.key), works_of(register, name)
+        if any(attempt.contents not in results for attempt in register.attempts[name]):
             raise NotGradedYet(
                 f"Grading of {name} is under way, or was interrupted. Let it finish, "
                 f"or run `course grade {name}`."
             )
-        self.edition, self.results, self.chapter = (
-            edition,
-            results,
-            chapter_of(store, name, edition),
-        )
-        self.attempts: dict[str, list[Attempt]] = {}
-        for attempt in attempts:
-            self.attempts.setdefault(attempt.sender.label, []).append(attempt)
-        self._file_names = file_names(own[0].sender for own in self.attempts.values())
-        rosters = store.entries(name, Roster)
-        self._people = rosters[-1].people if rosters else []
-        self._directory = Directory(self._people)
+        self.edition, self.results, self.register = edition, results, register
+        self.chapter = chapter_of(store, name, edition)
+        self.works: dict[str, Work] = {label: work for work in works for label in work.labels}
+        self.attempts: dict[str, list[Attempt]] = {w.sender.label: w.attempts for w in works}
+        self._file_names = file_names(member.sender for work in works for member in work.members)
+        rosters = [roster for roster in register.rosters[name] if not roster.exported]
+        self._roster = dict.fromkeys(register.on(rosters[-1]) if rosters else ())
         self._rows.clear()
 
-    def row(self, student: str) -> Row:
-        decided = len(self.decisions.history[student])
-        if student not in self._rows or self._rows[student][0] != decided:
-            latest = self.decisions.latest[student]
-            row = standing(self.chapter, self.attempts[student], self.results, latest)
-            row.file_name, row.name = self._file_names[student], row.sender.name
-            row.feedback_name = row.feedback_name or f"{row.file_name}.html"
-            if self._people:
-                found = [self._people[place] for place in self._directory.find(row.sender)]
-                row.on_roster = len(found)
-                if len(found) == 1:
-                    row.name, row.email = found[0].name, found[0].email
-            self._rows[student] = decided, row
-        return self._rows[student][1]
+    def history(self, label: str) -> list[Decision]:
+        """Return the decisions about a piece of work, under whichever name they were made."""
+        labels = self.works[label].labels if label in self.works else [label]
+        found = {d.number: d for each in labels for d in self._decisions[each]}
+        return [found[number] for number in sorted(found)]
+
+    def latest(self, label: str) -> dict[str, Decision]:
+        return {decision.about: decision for decision in self.history(label)}
+
+    def decide(self, decision: Decision) -> int:
+        """Store it under each of the work's names, so that it outlasts their parting."""
+        labels = self.works[decision.student].labels if decision.student in self.works else []
+        decision.also = [label for label in labels if label != decision.student]
+        return self.store.add(self.name, decision)
+
+    def _rival_adjustments(self, work: Work) -> bool:
+        own = ([d.value for d in self._decisions[x] if d.about == ADJUSTMENT] for x in work.labels)
+        last = [values[-1] for values in own if values]
+        return any(value != last[0] for value in last)
+
+    def row(self, label: str) -> Row:
+        """Return where a piece of work stands, under the names of all who share it."""
+        work = self.works[label]
+        label, decided = work.sender.label, sum(len(self._decisions[x]) for x in work.labels)
+        if label not in self._rows or self._rows[label][0] != decided:
+            senders = self.register.senders[self.name]
+            row = standing(
+                self.chapter,
+                work.attempts,
+                self.results,
+                self.latest(label),
+                work.rules,
+                people=len({senders[each].identity for each in work.labels}),
+                has_rival_adjustments=self._rival_adjustments(work),
+            )
+            row.sender, row.work = work.sender, label
+            row.name = " and ".join(_name(member) for member in work.members)
+            row.group = label * (len(work.members) > 1)
+            self._rows[label] = decided, row
+        return self._rows[label][1]
+
+    def work_rows(self) -> list[Row]:
+        return [self.row(label) for label in self.attempts]
+
+    def _own(self, row: Row, member: Member) -> Row:
+        identity, on_roster = member.identity, None
+        if self._roster:
+            fits = {mention.identity for mention in identity.maybe} & self._roster.keys()
+            on_roster = 1 if identity in self._roster else 2 * bool(fits)
+        return replace(
+            row,
+            sender=member.sender,
+            person=identity.key,
+            name=_name(member),
+            email=member.listing.email if member.listing else member.sender.email,
+            file_name=self._file_names.get(member.sender.label, ""),
+            on_roster=on_roster,
+        )
 
     def rows(self) -> list[Row]:
-        """Return a row for everyone who handed in, and then for the rest of the roster."""
-        rows = [self.row(label) for label in sorted(self.attempts, key=lambda x: (x.casefold(), x))]
-        claimed = set().union(*(self._directory.find(row.sender) for row in rows))
+        """Return a row for everyone who has work, and then for the rest of the roster."""
+        rows, claimed = [], set(self.register.dropped)
+        for label in self.attempts:
+            members = self.works[label].members
+            for member in members:
+                rows.append(row := self._own(self.row(label), member))
+                row.partners = [_name(other) for other in members if other is not member]
+                claimed.add(member.identity)
+                if row.on_roster != 1:  # Nobody is missing whose work this may be.
+                    claimed.update(mention.identity for mention in member.identity.maybe)
+        rows.sort(key=lambda row: (row.sender.label.casefold(), row.sender.label))
         missing = Row(Sender("", ""), Status.MISSING, max_score(self.chapter))
-        for place, person in enumerate(self._people):
-            if place not in claimed:
-                label = f"{person.name}_{person.lms_id}" if person.lms_id else person.name
-                sender = Sender(label, person.name, person.system, person.lms_id)
-                rows.append(replace(missing, sender=sender, name=person.name, email=person.email))
-        return rows
+        absent = (member_of(i, self.name, []) for i in self._roster if i not in claimed)
+        return rows + [self._own(missing, member) for member in absent]
+
+
+def _name(member: Member) -> str:
+    listing = member.listing
+    if listing and listing.is_anonymous:
+        return f"{listing.name} {listing.lms_id}"
+    return (listing or member.sender).name

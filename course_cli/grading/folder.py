@@ -10,6 +10,7 @@ from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import write_atomically
 from course_cli.grading.store import BACKUP, STORE, Store, create_store
+from course_cli.grading.term import TERM
 
 # A new field of a stored type needs a default. For any other change, raise this and migrate.
 FORMAT = 2
@@ -35,7 +36,7 @@ def create_folder(path: Path) -> None:
     if is_created(path):
         return
     # Anything stored would have left more behind than the store itself.
-    if path.is_file() or any(not file.name.startswith(STORE) for file in path.glob("[!.]*")):
+    if path.is_file() or any(not f.name.startswith((STORE, TERM)) for f in path.glob("[!.]*")):
         if (path / STORE).exists() or (path / "gradebook.db").exists():
             raise _bad_marker(path)
         raise UserError(f"{path} already holds other files. Name a new folder with --into.")

@@ -17,11 +17,11 @@ from course_cli.files import read_notebook
 from course_cli.grading import marks
 from course_cli.grading.attempts import Attempt, KeptFile, contents_of
 from course_cli.grading.choose import Chosen
-from course_cli.grading.cohort import Cohort, Roster
+from course_cli.grading.cohort import Cohort
 from course_cli.grading.editions import edition_of
 from course_cli.grading.exhibits import result_of
 from course_cli.grading.marks import Adjustment, Decision, Mark, Settled, Value
-from course_cli.grading.people import Person, Sender
+from course_cli.grading.people import Person, Roster, Sender
 from course_cli.grading.reports.write import remember_scores
 from course_cli.grading.results import Result, digest
 from course_cli.grading.standing import standing

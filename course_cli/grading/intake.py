@@ -61,7 +61,7 @@ def attempt_of(store: Store, upload: Upload, download: str) -> Attempt:
         except Unreadable as error:
             kept.problem = str(error)
         files.append(kept)
-    dating = upload.late, upload.time, upload.serial, upload.feedback_name
+    dating = upload.late, upload.time, upload.serial, upload.feedback_name, upload.assignment
     return Attempt(upload.sender, files, contents_of(files), download, now(), *dating)
 
 

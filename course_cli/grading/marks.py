@@ -96,4 +96,5 @@ class Decision(Struct):
     value: Value
     who: str
     when: str
+    also: list[str] = []  # The other names that the same work came under.
     number: int = 0  # Its place in the store.

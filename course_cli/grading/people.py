@@ -1,11 +1,12 @@
-"""Who is who: a student as a download names them, and as a roster does."""
+"""A student as a download names them, and as a roster does."""
 
 import hashlib
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from course_cli.files import windows_forbids
 
@@ -18,6 +19,8 @@ class Sender:
     name: str
     system: str = "folder"
     lms_id: str = ""
+    email: str = ""
+    group: str = ""  # Gradescope's submission, which each of its members is given.
 
     @property
     def id(self) -> str:
@@ -39,6 +42,21 @@ class Person:
     lms_id: str = ""
     email: str = ""
     aliases: list[str] = field(default_factory=list)  # Whatever a folder may be named after.
+    # From a Moodle worksheet:
+    details: list[str] = field(default_factory=list)  # The cells among which their group is.
+    submitted: str = ""  # When they last handed in.
+    is_anonymous: bool = False
+
+    @property
+    def sender(self) -> Sender:
+        label = f"{self.name}_{self.lms_id}" if self.lms_id else self.name
+        return Sender(label, self.name, self.system, self.lms_id, self.email)
+
+
+class Roster(Struct):
+    people: list[Person]
+    exported: bool = False  # A sheet that was filled in tells who is who, but not who is missing.
+    number: int = 0
 
 
 def file_names(senders: Iterable[Sender]) -> dict[str, str]:
@@ -51,28 +69,61 @@ def file_names(senders: Iterable[Sender]) -> dict[str, str]:
     return names
 
 
-def _key(text: str) -> str:
-    """Make "Doe, Jane" and "jane doe" equal."""
-    words = re.split(r"[\s,]+", unicodedata.normalize("NFKC", text).casefold())
-    return " ".join(sorted(filter(None, words)))
+def folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-class Directory:
-    """Finds the people that a submission may belong to."""
+def name_words(text: str) -> str:
+    """Make "Doe, Jane" and "jane_doe" equal."""
+    return " ".join(sorted(filter(None, re.split(r"[\s,_]+", folded(text)))))
 
-    def __init__(self, people: Sequence[Person]) -> None:
-        self._systems = {person.system for person in people}
-        self._by_id: dict[str, set[int]] = defaultdict(set)
-        self._by_alias: dict[str, set[int]] = defaultdict(set)
-        for place, person in enumerate(people):
-            self._by_id[person.lms_id].add(place)
-            as_in_canvas = re.sub(r"\W", "", person.name)
-            names = [person.name, as_in_canvas, person.lms_id, person.email, *person.aliases]
-            for alias in filter(None, names + [name.partition("@")[0] for name in names]):
-                self._by_alias[_key(alias)].add(place)
 
-    def find(self, sender: Sender) -> set[int]:
-        if sender.lms_id and sender.system in self._systems:
-            return self._by_id[sender.lms_id]
-        found = (self._by_alias[_key(text)] for text in (sender.label, sender.lms_id, sender.name))
-        return next(filter(None, found), set())
+def letters(text: str) -> str:
+    """Keep what survives when an LMS makes a name fit for a file."""
+    return re.sub(r"[\W_]", "", folded(text))
+
+
+def could_be_in_a_file_name(name: str, as_in_file: str) -> bool:
+    """Whether it is the same letters, in any order, with accents kept, left off or left out."""
+
+    def forms(text: str) -> set[str]:
+        kept = letters(text)
+        bare = letters(unicodedata.normalize("NFKD", kept).encode("ascii", "ignore").decode())
+        return {
+            "".join(sorted(form)) for form in (kept, bare, re.sub("[^a-z0-9]", "", kept)) if form
+        }
+
+    return bool(forms(name) & forms(as_in_file))
+
+
+def aliases_of(person: Person) -> list[str]:
+    """Return whatever a file or the instructor may call them, the surest first."""
+    names = [person.email, *person.aliases, person.lms_id, person.name, letters(person.name)]
+    logins = [name.partition("@")[0] for name in names]
+    return list(dict.fromkeys(filter(None, names + logins)))
+
+
+def as_person(sender: Sender) -> Person:
+    # Brightspace can be set to put the user name in front of the name.
+    login = (
+        re.match(r"(?=\S*\d)\S{5,}(?= )", sender.name) if sender.system == "brightspace" else None
+    )
+    aliases = [sender.label, *([login[0]] if login else [])]
+    return Person(sender.name, sender.system, sender.lms_id, sender.email, aliases)
+
+
+class Known:
+    """The people whom a download can be expected to name."""
+
+    def __init__(self, people: Iterable[Person] = ()) -> None:
+        self._names: set[str] = set()
+        self._ids: dict[tuple[str, str], set[str]] = {}
+        for person in people:
+            self._names.update(name_words(a) for a in aliases_of(person) if a != person.lms_id)
+            self._ids.setdefault((person.system, person.lms_id), set()).add(letters(person.name))
+
+    def has_name(self, name: str) -> bool:
+        return name_words(name) in self._names
+
+    def names_of(self, system: str, lms_id: str) -> set[str]:
+        return self._ids.get((system, lms_id), set())

@@ -7,6 +7,7 @@ from enum import StrEnum
 from course_cli.chapter.model import Chapter, Exercise
 from course_cli.grading import marks
 from course_cli.grading.attempts import Attempt, History, history
+from course_cli.grading.lateness import Lateness, Rules, lateness
 from course_cli.grading.marks import Adjustment, Choice, Decision, Mark
 from course_cli.grading.people import Sender
 from course_cli.grading.results import Answer, Doubt, Result, digest
@@ -51,13 +52,19 @@ class Row:
     doubts: list[Doubt] = field(default_factory=list)  # What needs a person.
     settled: list[Doubt] = field(default_factory=list)
     second_opinions: dict[str, Mark] = field(default_factory=dict)  # By the key of their doubt.
-    late: bool = False
-    feedback_name: str = ""
+    lateness: Lateness = Lateness()
+    work: str = ""  # The label under which it is marked.
+    person: str = ""  # The same in each chapter's row of one student.
     file_name: str = ""
     name: str = ""  # The roster's, if it has them.
     email: str = ""
     on_roster: int | None = None  # How many people on the roster it fits, if there is one.
     group: str = ""  # The same for partners and a group's members, who share one piece of work.
+    partners: list[str] = field(default_factory=list)
+
+    @property
+    def late(self) -> bool:
+        return self.lateness.is_late
 
     @property
     def to_mark(self) -> int:
@@ -160,25 +167,42 @@ def _second_opinions(row: Row, decided: Mapping[str, Decision]) -> list[Doubt]:
     return doubts
 
 
+def _doubts_of_the_total(row: Row, has_rival_adjustments: bool) -> list[Doubt]:
+    late, adjusted = row.lateness, row.adjustment.points if row.adjustment else 0
+    texts = [late.doubt] if late.doubt and row.result.is_readable else []
+    if late.points and adjusted < 0:
+        texts.append(
+            f"the late penalty of {late.points:g} comes on top of an adjustment of {adjusted:g}: "
+            "is lateness charged twice?"
+        )
+    if has_rival_adjustments:
+        texts.append(
+            f"their names had different adjustments, and only the last, {adjusted:+g}, counts"
+        )
+    return [Doubt(text, digest(text)) for text in texts]
+
+
 def standing(
     chapter: Chapter,
     arrived: Sequence[Attempt],
     results: Mapping[str, Result],
     decided: Mapping[str, Decision],
+    rules: Rules = Rules(),  # noqa: B008
+    *,
+    people: int = 1,
+    has_rival_adjustments: bool = False,
 ) -> Row:
-    """``decided`` holds the latest decision about each thing."""
+    """``decided`` holds the latest decision about each thing. ``people`` handed something in."""
     values = {about: decision.value for about, decision in decided.items()}
     choice, adjustment = values.get(marks.CHOICE), values.get(marks.ADJUSTMENT)
-    found = history(arrived, results, choice if isinstance(choice, Choice) else None)
+    found = history(arrived, results, choice if isinstance(choice, Choice) else None, people)
     counted, result = found.counted, results[found.counted.contents]
-    # An upload that came by email has no id, but the student's others may.
-    named = next((a for a in reversed(found.attempts) if a.sender.system != "folder"), counted)
-    row = Row(named.sender, Status.GRADED, max_score(chapter), found, result)
-    row.late, row.feedback_name = counted.number not in found.on_time, named.feedback_name
+    row = Row(counted.sender, Status.GRADED, max_score(chapter), found, result)
+    row.lateness = lateness(rules, found, results, row.max_score)
     row.adjustment = adjustment if isinstance(adjustment, Adjustment) else None
     blank = Answer(counted.contents)
     row.scores = {e.id: _score(e, result, blank, decided) for e in chapter.exercises}
-    total = sum(score.points or 0 for score in row.scores.values())
+    total = sum(score.points or 0 for score in row.scores.values()) - row.lateness.points
     row.score = max(round(total + (row.adjustment.points if row.adjustment else 0), 6), 0)
 
     doubts = found.doubts + result.doubts
@@ -192,7 +216,7 @@ def standing(
             doubts.append(Doubt(text, digest(text, counted.contents)))
     for score in row.scores.values():
         doubts += _doubts_of_a_mark(score) + _unread_additions(score)
-    doubts += _second_opinions(row, decided)
+    doubts += _second_opinions(row, decided) + _doubts_of_the_total(row, has_rival_adjustments)
     if row.score > row.max_score:
         text = f"the total, {row.score:g}, is above the maximum of {row.max_score:g}"
         doubts.append(Doubt(text, digest(text)))

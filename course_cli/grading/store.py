@@ -18,6 +18,7 @@ from course_cli.files import writing
 from course_cli.grading.results import Result
 
 STORE, BACKUP, CACHE, FILES = "store.db", "store.backup.db", "results.db", "files"
+WHOLE_TERM = ""  # In place of a chapter, for an entry that is about all of them.
 Entry = TypeVar("Entry", bound=msgspec.Struct)
 
 _STORE_SCHEMA = """
@@ -135,13 +136,17 @@ class Store:
             return [msgspec.structs.replace(entry, number=number) for number, entry in decoded]
 
     def chapters(self) -> list[str]:
-        return [n for (n,) in self._entries.run("SELECT DISTINCT chapter FROM entries ORDER BY 1")]
+        sql = "SELECT DISTINCT chapter FROM entries WHERE chapter != ? ORDER BY 1"
+        return [name for (name,) in self._entries.run(sql, WHOLE_TERM)]
 
-    def grading_version(self, chapter: str) -> tuple[Any, ...]:
-        """Return something that changes with anything but a person's decisions."""
-        entries = "SELECT max(number) FROM entries WHERE chapter = ? AND kind != 'Decision'"
-        results = "SELECT max(number) FROM results WHERE chapter = ?"
-        return (*self._entries.run(entries, chapter), *self._cache.run(results, chapter))
+    def version(self) -> int:
+        """Return a number that changes with any entry but a person's decision or an export."""
+        sql = "SELECT max(number) FROM entries WHERE kind NOT IN ('Decision', 'Exported')"
+        return int(self._entries.run(sql)[0][0] or 0)
+
+    def results_version(self, chapter: str) -> int:
+        sql = "SELECT max(number) FROM results WHERE chapter = ?"
+        return int(self._cache.run(sql, chapter)[0][0] or 0)
 
     def back_up(self) -> None:
         """The caller holds the folder's lock for writing."""

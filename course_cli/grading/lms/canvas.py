@@ -1,33 +1,87 @@
 """Canvas: the names in its downloads, and its gradebook."""
 
 import re
+from collections import Counter, defaultdict
 from pathlib import Path
 
-from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.grading.lms.download import File
-from course_cli.grading.lms.table import Sheet, Table, from_header, number, title_words
-from course_cli.grading.lms.upload import Upload, renamed
-from course_cli.grading.people import Person, Sender
+from course_cli.grading.lms.table import Sheet, Table, from_header, title_words
+from course_cli.grading.lms.upload import Context, Reading, Upload, is_notebook, renamed
+from course_cli.grading.people import Known, Person, Sender, letters
 
-_NAME = re.compile(
-    r"(?P<prefix>(?:(?P<name>[^\s.-]*?)_)??(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+|(?<=_)\d+))"
+_NAME = re.compile(r"[^\s.-]*")
+_AFTER_NAME = re.compile(
+    r"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+|(?<=_)\d+)"
     r"_((?P<upload>\d+)_(?P<file>.+)|(?P<page>(text|link)\.html))"
 )
+# A title may hold these beside the chapter's name, and still be the chapter's.
+_FILLER = re.compile(r"(homework|hw|assignment|chapter|ch|notebook|lab|exercises?|week)( ?\d+)?")
 
 
-def upload_of(file: File) -> Upload | None:
-    if len(file.path.parts) > 1 or not (match := _NAME.fullmatch(file.path.name)):
-        return None
-    name = match["name"] or ""
-    label = f"{name}_{match['id']}".lstrip("_")
-    return Upload(
-        Sender(label, name or label, "canvas", match["id"]),
-        [renamed(file, match["file"] or match["page"])],
-        late=bool(match["late"]),
-        serial=int(match["upload"] or 0),
-        feedback_name=f"{match['prefix']}_{match['upload'] or 0}_feedback.html",
-    )
+def _readings(file: File) -> list[Upload]:
+    """A name may end in a number, as "team_1" does, and then there is more than one."""
+    text, found = file.path.name, []
+    starts = [0, *(match.end() for match in re.finditer("_", text))] * (len(file.path.parts) == 1)
+    for start in starts:
+        name, match = text[: max(start - 1, 0)], _AFTER_NAME.fullmatch(text, start)
+        if match and _NAME.fullmatch(name) and not name.endswith("LATE"):
+            label = f"{name}_{match['id']}".lstrip("_")
+            sender = Sender(label, name or label, "canvas", match["id"])
+            files, serial = (
+                [renamed(file, match["file"] or match["page"])],
+                int(match["upload"] or 0),
+            )
+            found.append(
+                Upload(sender, files, bool(match["late"]), "", serial, text * bool(serial))
+            )
+    return found
+
+
+def claims(file: File) -> bool:
+    return bool(_readings(file))
+
+
+def _evidence(sender: Sender, known: Known) -> int:
+    """2 if the id is known with this name, 1 if under another, and 0 for a stranger."""
+    names = known.names_of("canvas", sender.lms_id)
+    return bool(names) + (letters(sender.name) in names)
+
+
+def is_known(file: File, known: Known) -> bool:
+    return any(_evidence(upload.sender, known) == 2 for upload in _readings(file))
+
+
+def _why_doubtful(uploads: list[Upload], context: Context) -> str:
+    """A name that a student chose, such as hw_4_20231234_ann.ipynb, can look like Canvas's."""
+    strangers = [u for u in uploads if _evidence(u.sender, context.known) < 2]
+    names, ids = defaultdict(set), defaultdict(set)
+    for sender in (upload.sender for upload in strangers):
+        names[sender.lms_id].add(sender.name)
+        ids[sender.name].add(sender.lms_id)
+    notebooks = Counter(u.sender.label for u in strangers if is_notebook(u.files[0]))
+    everyone = {upload.sender.label for upload in uploads}
+    for label, count in notebooks.most_common(1):
+        if count > 1 and (len(everyone) == 1 or count > max(2, len(uploads) / 2)):
+            return f"{count} of its notebooks would be from one student, {label}"
+    for id, own in names.items():
+        if len(own) > 1:
+            return f"{' and '.join(sorted(own)[:2])} would have the same id, {id}"
+    for name, own in ids.items():
+        if 2 * len(own) > max(len(everyone), 2) or letters(name) == letters(context.chapter):
+            return f"{len(own)} of its students would be called {name}"
+    return ""
+
+
+def read(files: list[File], context: Context) -> Reading:
+    uploads = [max(_readings(f), key=lambda u: _evidence(u.sender, context.known)) for f in files]
+    if not context.system and (why := _why_doubtful(uploads, context)):
+        raise UserError(
+            f"Nothing was changed: {context.download} looks like Canvas's, but then {why}. Add "
+            "--lms canvas or its gradebook as --roster if it is, or --lms folder if each file "
+            "is named by its student."
+        )
+    return Reading("canvas", uploads)
 
 
 def _is_header(titles: set[str]) -> bool:
@@ -39,9 +93,11 @@ def sheet_of(table: Table, path: Path) -> Sheet | None:
     header = next((row for row in titles if _is_header(set(row))), None)
     if header is None:
         return None
-    rows, people = from_header(table, titles.index(header)), {}
+    margin = next(place for place, title in enumerate(header) if title)
+    rows = from_header([row[margin:] for row in table], titles.index(header))
+    people = {}
     for place, row in enumerate(rows[1:], 1):
-        fields = dict(zip(header, (cell.strip() for cell in row), strict=False))
+        fields = dict(zip(header[margin:], (cell.strip() for cell in row), strict=False))
         name = (
             fields.get("student") or f"{fields.get('lastname', '')}, {fields.get('firstname', '')}"
         )
@@ -57,32 +113,68 @@ def sheet_of(table: Table, path: Path) -> Sheet | None:
     return Sheet("canvas", rows, people)
 
 
+def amount(text: str) -> float | None:
+    """Read a number as any language writes it. "1,000" could be either, and so is neither."""
+    text = re.sub(r"[\s'’]", "", text)
+    match = re.fullmatch(r"(-?\d+|-?\d{1,3}(?:([.,])\d{3})+)(?:(?!\2)[.,](\d+))?", text)
+    if not match or re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", text):
+        return None
+    return float(f"{re.sub('[.,]', '', match[1])}.{match[3] or 0}")
+
+
+def identity_columns(sheet: Sheet) -> list[int]:
+    """Canvas wants them first, and Section last."""
+    return list(range([title.strip().casefold() for title in sheet.rows[0]].index("section") + 1))
+
+
 def _points_row(sheet: Sheet) -> list[str] | None:
-    return next((row for row in sheet.rows if "Points Possible" in row[0]), None)
+    """It stands above the students, and is the one there with numbers."""
+    above = sheet.rows[1 : min(sheet.people, default=len(sheet.rows))]
+    found = (r for r in above if "Points Possible" in r[0] or any(amount(c) is not None for c in r))
+    return next((row for row in found if not any(row[1 : len(identity_columns(sheet))])), None)
 
 
-def column_for(sheet: Sheet, chapter: str, top: float) -> int:
-    """Find the assignment that is named after a chapter, or add one."""
-    header, points = sheet.rows[0], _points_row(sheet)
-    found = [
-        place
-        for place, title in enumerate(header)
-        if title_words(chapter) in title_words(title) and not (points and "only" in points[place])
-    ]
-    if len(found) > 1:
-        titles = ", ".join(header[place] for place in found)
-        raise UserError(f"{chapter} could go in any of: {titles}. Use --chapter with --column.")
-    if found:
-        return found[0]
-    say(
-        f"No column is named after {chapter}, so one was added. To fill another, use --column.",
-        "yellow",
-    )
+def columns_named_after(sheet: Sheet, chapter: str) -> list[int]:
+    """ "Homework 4: Intervals" is 04-intervals, but "04 Intervals quiz" is something else."""
+    name, points, found = title_words(chapter), _points_row(sheet), []
+    for place, title in enumerate(sheet.rows[0]):
+        before, is_there, after = title_words(title).partition(name)
+        is_total = points and points[place].strip() and not re.search(r"\d", points[place])
+        if is_there and not is_total and not _FILLER.sub("", f"{before} | {after}").strip(" |"):
+            found.append(place)
+    return found
+
+
+def add_column(sheet: Sheet, chapter: str, top: float) -> int:
+    if not (points := _points_row(sheet)):
+        sheet.rows.insert(1, points := ["Points Possible"] + [""] * (len(sheet.rows[0]) - 1))
+        sheet.people = {place + 1: person for place, person in sheet.people.items()}
     for row in sheet.rows:
-        row.append(chapter if row is header else f"{top:g}" if row is points else "")
-    return len(header) - 1
+        row.append(chapter if row is sheet.rows[0] else f"{top:g}" if row is points else "")
+    return len(sheet.rows[0]) - 1
 
 
-def full_marks(sheet: Sheet, column: int) -> float | None:
+def full_marks(sheet: Sheet, column: int) -> float:
+    points, title = _points_row(sheet), sheet.rows[0][column]
+    if points is None:
+        raise UserError(
+            f"Nothing was written: the sheet has lost its row Points Possible, so no score can be "
+            f"scaled to {title!r}. Download it again."
+        )
+    if not (full := amount(points[column])) or full < 0:
+        raise UserError(
+            f"Nothing was written: the Points Possible of {title!r} are {points[column]!r}, to "
+            "which no score can be scaled. Give the assignment its points, and download it again."
+        )
+    return full
+
+
+def rows_to_upload(sheet: Sheet, columns: list[int]) -> Table:
+    """Canvas takes every cell as a grade to set, so it gets no column but ours."""
     points = _points_row(sheet)
-    return number(points[column]) if points else None
+    assert points
+    points[0] = "Points Possible"  # The importer knows the row by these words alone.
+    for column in columns:
+        points[column] = f"{full_marks(sheet, column):.10g}"
+    rows = [sheet.rows[0], points, *(sheet.rows[place] for place in sheet.people)]
+    return [[row[place] for place in identity_columns(sheet) + columns] for row in rows]

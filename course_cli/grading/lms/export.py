@@ -1,8 +1,6 @@
 """`course export`: fill in the LMS's sheet with final scores, and pack the feedback."""
 
-import io
-import zipfile
-from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from course_cli.chapter.model import pick_chapter
@@ -10,15 +8,30 @@ from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import write_atomically
 from course_cli.grading.cohort import Cohort
+from course_cli.grading.enrolment import add_roster
 from course_cli.grading.folder import open_folder
 from course_cli.grading.lms import canvas, moodle
+from course_cli.grading.lms.cells import Column, Exported, Filler, Held
+from course_cli.grading.lms.feedback import pack_feedback
 from course_cli.grading.lms.sheets import read_sheet
-from course_cli.grading.lms.table import Sheet, number, title_words
-from course_cli.grading.people import Directory
+from course_cli.grading.lms.table import Sheet, title_words
+from course_cli.grading.people import Roster
+from course_cli.grading.register import Register
 from course_cli.grading.reports.spreadsheet import as_text, csv_text, spreadsheet
-from course_cli.grading.reports.totals import Student, students, totals_table
+from course_cli.grading.reports.totals import students, totals_table
 from course_cli.grading.reports.write import write_reports
-from course_cli.grading.standing import Row, Status
+from course_cli.grading.standing import max_score
+from course_cli.grading.store import WHOLE_TERM, Store
+from course_cli.grading.term import TERM
+from course_cli.grading.works import register_of
+
+_MOST_LISTED = 8
+
+
+def _listed(names: Iterable[str]) -> str:
+    names = list(names)
+    more = len(names) - _MOST_LISTED
+    return "; ".join(names[:_MOST_LISTED]) + f"; and {more} more" * (more > 0)
 
 
 def _named_column(sheet: Sheet, name: str) -> int:
@@ -32,93 +45,153 @@ def _named_column(sheet: Sheet, name: str) -> int:
     return found[0]
 
 
-def _owners(sheet: Sheet, everyone: list[Student]) -> dict[int, list[Student]]:
-    """Return the students whose work may belong to each row of the sheet."""
-    places, directory = list(sheet.people), Directory(list(sheet.people.values()))
-    owners: dict[int, list[Student]] = defaultdict(list)
-    for student in everyone:
-        found = set().union(*(directory.find(row.sender) for row in student.rows.values()))
-        handed_in = [row for row in student.rows.values() if row.status is not Status.MISSING]
-        for index in found:
-            # Listed twice, a student who fits several rows fills in none of them.
-            owners[places[index]] += [student] * min(len(found), 2) * bool(handed_in)
-        if handed_in and not found:
-            say(f"  {handed_in[0].sender.label}: not in the sheet", "yellow")
-    return owners
-
-
-def _fill(
-    sheet: Sheet,
-    column: int,
-    results: dict[str, list[Row]],
-    everyone: list[Student],
-    missing_as_zero: bool,
-) -> None:
-    chapters, title = list(results), sheet.rows[0][column]
-    top = sum(rows[0].max_score for rows in results.values())
-    full = (moodle if sheet.system == "moodle" else canvas).full_marks(sheet, column) or top
-    scaled = f", scaled from {top:g} to {full:g} points" * (full != top)
-    say(f"{' + '.join(chapters)} → column {title!r}{scaled}", "bold")
-    owners = _owners(sheet, [s for s in everyone if s.rows.keys() & results.keys()])
-    if not any(owners.values()):
-        raise UserError("None of the graded students is in this sheet. Is it for this assignment?")
-    # Work that has no row could be anybody's, so then nobody can be called missing.
-    placed = [student for found in owners.values() for student in found]
-    all_placed = all(
-        any(student is other for other in placed)
-        for student in everyone
-        if any(
-            student.rows[c].status is not Status.MISSING
-            for c in student.rows.keys() & results.keys()
-        )
-    )
-    held = defaultdict(list)
-    for place, person in sheet.people.items():
-        student, *rivals = owners[place] or [Student()]
-        why = student.why_not_final(chapters, missing_as_zero and all_placed)
-        if rivals:
-            why = "can't tell whose work is whose"
-        elif sheet.rows[place][column].strip().upper() == "EX":
-            why = "excused"
-        elif not owners[place] and number(sheet.rows[place][column]):
-            why = "nothing handed in, but the sheet has a score"
-        if why:
-            held[why].append(person.name)
-        else:
-            sheet.rows[place][column] = f"{round(student.total(chapters) * full / top, 2):g}"
+def _canvas_column(sheet: Sheet, chapter: str, top: float, earlier: list[Exported]) -> int:
+    """Find the column that the chapter went to last, or is named after it. Otherwise add one."""
+    header = sheet.rows[0]
+    for last in reversed([e for e in earlier if e.chapters == [chapter]]):
+        if len(same := [p for p, title in enumerate(header) if last.is_for("canvas", title)]) == 1:
+            return same[0]
+    if len(found := canvas.columns_named_after(sheet, chapter)) > 1:
+        titles = ", ".join(header[place] for place in found)
+        raise UserError(f"{chapter} could go in any of: {titles}. Use --chapter with --column.")
+    if found:
+        return found[0]
     say(
-        f"  {len(sheet.people) - sum(map(len, held.values()))} of {len(sheet.people)} filled in", ""
+        f"No column is named after {chapter} alone, so one was added. "
+        "To fill another, use --column.",
+        "yellow",
     )
-    for why, names in held.items():
-        listed = "; ".join(names[:8]) + f"; and {len(names) - 8} more" * (len(names) > 8)
-        say(f"  {len(names)} left as they were, {why}: {listed}", "yellow")
+    return canvas.add_column(sheet, chapter, top)
 
 
-def _targets(
-    sheet: Sheet, results: dict[str, list[Row]], chosen: list[str], column: str | None
-) -> list[tuple[int, list[str]]]:
-    """Return each column to fill, with the chapters that add up to it."""
-    if sheet.system == "moodle" and not chosen:
-        ids = {person.lms_id for person in sheet.people.values()}
-        chosen = [c for c, rows in results.items() if any(r.sender.lms_id in ids for r in rows)]
-    if column or sheet.system == "moodle":
-        if not chosen and len(results) > 1:
-            raise UserError(f"Say which to export with --chapter: {', '.join(results)}.")
-        place = _named_column(sheet, column) if column else moodle.grade_column(sheet)
-        return [(place, chosen or list(results))]
-    return [
-        (canvas.column_for(sheet, chapter, results[chapter][0].max_score), [chapter])
-        for chapter in chosen or results
+def _chapter_of_worksheet(sheet: Sheet, register: Register, chosen: list[str]) -> str:
+    """Its participants' numbers tell. Groups' names recur from one assignment to the next."""
+    people = list(sheet.people.values())
+    ids, sure, possible = {(person.lms_id, person.name) for person in people}, [], []
+    for chapter, mentions in register.senders.items():
+        own = [m for m in mentions.values() if m.person.system == "moodle"]
+        fit = moodle.fit([m.sender for m in own], people, {m.sender for m in own if m.is_anonymous})
+        rosters = register.rosters[chapter]
+        listed = {(p.lms_id, p.name) for r in rosters for p in r.people if p.system == "moodle"}
+        if ids & listed or (fit.people and not fit.by_group):
+            sure.append(chapter)
+        elif fit.people and not listed:
+            possible.append(chapter)
+    found = [chapter for chapter in sure or possible if chapter in chosen or not chosen]
+    if sure and not found:
+        raise UserError(f"Nothing was written: this worksheet is for {sure[0]}. Check --chapter.")
+    return found[0] if len(found) == 1 else WHOLE_TERM
+
+
+def _columns(
+    sheet: Sheet,
+    tops: dict[str, float],
+    chosen: list[str],
+    named: str | None,
+    earlier: list[Exported],
+) -> list[Column]:
+    if named or sheet.system == "moodle":
+        if not chosen and len(tops) > 1:
+            raise UserError(f"Say which to export with --chapter: {', '.join(tops)}.")
+        place = _named_column(sheet, named) if named else moodle.grade_column(sheet)
+        targets = [(place, chosen or list(tops))]
+    else:
+        targets = [
+            (_canvas_column(sheet, c, tops[c], earlier), [c]) for c in chosen or tops if tops[c]
+        ]
+    system, columns = moodle if sheet.system == "moodle" else canvas, list[Column]()
+    for place, chapters in targets:
+        if rival := next((column for column in columns if column.place == place), None):
+            raise UserError(
+                f"{rival.chapters[0]} and {chapters[0]} would both go in {sheet.rows[0][place]!r}. "
+                "Export each with --chapter and --column."
+            )
+        if not (top := sum(tops[chapter] for chapter in chapters)):
+            raise UserError(f"{chapters[0]} is worth no points, so there is no score to export.")
+        columns.append(Column(place, chapters, bool(named), top, system.full_marks(sheet, place)))
+    return columns
+
+
+def _report(column: Column, sheet: Sheet, term: Path) -> None:
+    title, changes = sheet.rows[0][column.place], column.changes
+    scaled = f", scaled from {column.top:g} to {column.full:g} points" * (column.full != column.top)
+    say(f"{' + '.join(column.chapters)} → column {title!r}{scaled}", "bold")
+    say(f"  {len(column.scores)} of {len(sheet.people)} filled in")
+    if new := [f"{c.person.name}: {c.after}" for c in changes if not c.before]:
+        say(f"  {len(new)} new: {_listed(new)}")
+    for change in (change for change in changes if change.before):
+        say(f"  {change.person.name}: from {change.before} to {change.after}")
+    for why, people in column.held.items():
+        names = (f"{p.name} {p.lms_id}" if p.is_anonymous else p.name for p in people)
+        say(f"  {len(people)} left as they were, {why}: {_listed(names)}", "yellow")
+    if Held.NOT_OURS in column.held:
+        chapters = " ".join(f"--chapter {chapter}" for chapter in column.chapters)
+        say(f'  To replace those grades, add {chapters} --column "{title}"', "yellow")
+    zero = "Nobody gets a 0 until that is settled. " * (Held.NO_ZERO in column.held)
+    if column.strays:
+        labels = [row.sender.label for row in column.strays]
+        say(
+            f"  {len(labels)} handed in, but are not in the sheet: {_listed(labels)}.\n"
+            f"    {zero}In {term}, write `dropped: {labels[0]}` if they left, "
+            f"or `same: {labels[0]}; NAME` if the sheet has them under another name.",
+            "yellow",
+        )
+    if column.misnamed:
+        labels = [row.sender.label for row in column.misnamed]
+        say(
+            f"  {len(labels)} came under another name than their row's: {_listed(labels)}.\n"
+            f"    {zero}In {term}, write `partners {column.chapters[0]}: {labels[0]}; STUDENT` "
+            f"for a group, or `same: {labels[0]}; NAME` for a changed name.",
+            "yellow",
+        )
+
+
+def _fill_sheet(
+    store: Store, sheet: Sheet, chosen: list[str], named: str | None, missing_as_zero: bool
+) -> list[Column]:
+    """The sheet is stored as evidence of who is who, so that the reports agree with it."""
+    home = WHOLE_TERM
+    if sheet.system == "moodle":
+        home = _chapter_of_worksheet(sheet, register_of(store, checked=False), chosen)
+        chosen = chosen or [home] * bool(home)
+    roster = add_roster(store, home, Roster(list(sheet.people.values()), exported=True))
+    cohorts = {name: Cohort(store, name).refresh() for name in store.chapters()}
+    register, earlier = register_of(store), store.entries(WHOLE_TERM, Exported)
+    everyone = students({name: cohort.rows() for name, cohort in cohorts.items()})
+    by_key = {student.key: student for student in everyone}
+    owners = register.on(roster)
+    if not any(r.history for o in owners if o.key in by_key for r in by_key[o.key].rows.values()):
+        raise UserError("None of the graded students is in this sheet. Is it for this assignment?")
+    tops = {name: max_score(cohort.chapter) for name, cohort in cohorts.items()}
+    columns = _columns(sheet, tops, chosen, named, earlier)
+    filler = Filler(sheet, owners, by_key, register, earlier, missing_as_zero)
+    for column in columns:
+        filler.fill(column)
+        record = Exported(sheet.system, sheet.rows[0][column.place], column.chapters, column.scores)
+        store.add(WHOLE_TERM, record)
+    return columns
+
+
+def _write_sheet(sheet: Sheet, columns: list[Column], out: Path, changes: Path) -> None:
+    listed = [
+        [sheet.rows[0][column.place], c.person.name, c.person.lms_id, c.before, c.after]
+        for column in columns
+        for c in column.changes
     ]
+    write_atomically(changes, spreadsheet([["column", "student", "id", "from", "to"], *listed]))
+    if sheet.system == "moodle":
+        rows = moodle.rows_to_upload(sheet)
+    else:
+        rows = canvas.rows_to_upload(sheet, [column.place for column in columns])
+    write_atomically(out, csv_text(list(map(as_text, row)) for row in rows))
 
 
-def _pack_feedback(folder: Path, rows: list[Row]) -> None:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for row in rows:
-            if not row.why_not_final or row.status is Status.UNREADABLE:
-                archive.write(folder / "feedback" / f"{row.file_name}.html", row.feedback_name)
-    write_atomically(folder / "feedback.zip", packed.getvalue())
+def _checked_out(out: Path, path: Path) -> Path:
+    if out.resolve() == path.resolve():
+        raise UserError("--out names the sheet itself. Choose a new name, to keep it.")
+    if out.suffix.lower() != ".csv":
+        raise UserError(f"Canvas and Moodle take only CSV. Use --out {out.stem or 'grades'}.csv.")
+    return out
 
 
 def export(
@@ -129,32 +202,34 @@ def export(
     out: Path | None,
     missing_as_zero: bool,
 ) -> None:
-    sheet = read_sheet(path) if path else None
     with open_folder(into) as store:
-        results = {name: write_reports(Cohort(store, name)) for name in store.chapters()}
-        if not results:
+        if not (graded := store.chapters()):
             raise UserError(f"Nothing has been graded in {into}. Run `course grade` first.")
-        chosen = list(dict.fromkeys(pick_chapter(results, name) for name in chapters))
-        for name in chosen or results:
+        chosen = list(dict.fromkeys(pick_chapter(graded, name) for name in chapters))
+        if path:
+            out = _checked_out(out or into / f"{path.stem}-filled.csv", path)
+            sheet, changes = read_sheet(path), into / "changes.csv"
+            with store.transaction():
+                columns = _fill_sheet(store, sheet, chosen, column, missing_as_zero)
+                _write_sheet(sheet, columns, out, changes)
+            for each in columns:
+                _report(each, sheet, into / TERM)
+            order = " Do so before you upload the feedback." * (sheet.system == "moodle")
+            say(f"Upload {out} to {sheet.system.title()}.{order}", "bold")
+            say(f"Every cell that it changes: {changes}")
+        cohorts = {name: Cohort(store, name) for name in graded}
+        results = {name: write_reports(cohort) for name, cohort in cohorts.items()}
+        write_atomically(into / "totals.csv", spreadsheet(totals_table(results, missing_as_zero)))
+        say(f"Totals across chapters: {into / 'totals.csv'}")
+        for name in chosen or graded:
             for row in results[name]:
                 if (row.score or 0) > row.max_score:
                     above = f"{row.score:g} of {row.max_score:g}"
                     say(f"{name}: {row.sender.label} is above the maximum, with {above}", "yellow")
-        if path and sheet:
-            out = out or into / f"{path.stem}-filled.csv"
-            if out.resolve() == path.resolve():
-                raise UserError("--out names the sheet itself. Choose a new name, to keep it.")
-            everyone = students(results)
-            for place, names in _targets(sheet, results, chosen, column):
-                part = {name: results[name] for name in names}
-                _fill(sheet, place, part, everyone, missing_as_zero)
-            # Moodle would import a guarded comment, in its last column, as a changed one.
-            keep = -1 if sheet.system == "moodle" else len(sheet.rows[0])
-            rows = ([*map(as_text, row[:keep]), *row[keep:]] for row in sheet.rows)
-            write_atomically(out, csv_text(rows))
-            say(f"Upload {out} to {sheet.system.title()}.", "bold")
-        write_atomically(into / "totals.csv", spreadsheet(totals_table(results, missing_as_zero)))
-        say(f"Totals across chapters: {into / 'totals.csv'}")
-        for name in chosen or results:
-            _pack_feedback(into / name, results[name])
+            undelivered = pack_feedback(cohorts[name], results[name])
             say(f"Feedback to hand back: {into / name / 'feedback.zip'}")
+            if pages := _listed(f"{row.file_name}.html" for row in undelivered):
+                say(
+                    f"  The LMS has no upload to return these by, so send them yourself: {pages}",
+                    "yellow",
+                )

@@ -1,50 +1,188 @@
 """Moodle: the names in its downloads, and its grading worksheet."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from course_cli.errors import UserError
 from course_cli.grading.lms.download import File
 from course_cli.grading.lms.table import Sheet, Table, from_header, number
-from course_cli.grading.lms.upload import Upload, renamed
-from course_cli.grading.people import Person, Sender
+from course_cli.grading.lms.times import time_in
+from course_cli.grading.lms.upload import Context, Reading, Upload, renamed
+from course_cli.grading.people import Person, Sender, folded, letters
 
-NAME = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+(_(?P<file>.*))?")
-_PARTICIPANT = re.compile(r"[^\W\d][^\d,;\t]*?(\d+)")  # "Participant 12", in any language.
+# The number is a participant's or a group's. Those in no group share a folder without one.
+_NAME = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+(_(?P<file>.*))?")
+_PARTICIPANT = re.compile(r"([^\W\d][^\d,;\t]*?)(\d+)")  # "Participant 12", in any language.
+_STATUS = re.compile(r"status|statut|estado|estat|stato|stav|tila|статус|状态|ステータス", re.I)
+_NO = re.compile(r"no|non|nein|nee|nej|nei|não|nie|ne|nem|ei|нет|否|いいえ", re.I)
 
 
-def upload_of(file: File) -> Upload | None:
-    if not (match := NAME.fullmatch(file.path.parts[0])):
-        return None
-    sender = Sender(f"{match['name']}_{match['id']}", match["name"], "moodle", match["id"])
-    back = f"{sender.label}_assignsubmission_file_/feedback.html"
-    return Upload(sender, [renamed(file, match["file"])], feedback_name=back)
+def claims(file: File) -> bool:
+    return bool(_NAME.fullmatch(file.path.parts[0]))
+
+
+def feedback_name(sender: Sender) -> str:
+    """Moodle goes by the number, which it looks for after the first underscore."""
+    name = re.sub(r"[_/\\]", " ", sender.name)
+    return f"{name}_{sender.lms_id}_assignsubmission_file_/feedback.html" * bool(sender.lms_id)
+
+
+def read(files: list[File], context: Context) -> Reading:
+    reading = Reading("moodle")
+    for file in files:
+        match = _NAME.fullmatch(file.path.parts[0])
+        assert match
+        name, id = match["name"], match["id"] or ""
+        sender = Sender(f"{name}_{id}" if id else name, name, "moodle", id)
+        files = [renamed(file, match["file"])]
+        reading.uploads.append(Upload(sender, files, feedback_name=feedback_name(sender)))
+    return reading
+
+
+@dataclass
+class Fit:
+    """Whom each folder of a download is for, by a worksheet."""
+
+    people: dict[Sender, list[Person]]
+    by_group: bool = False
+
+
+def _is_called(person: Person, sender: Sender) -> bool:
+    """A site may put the user name before the name, or the family name first."""
+    ours, theirs = ({letters(word) for word in each.name.split()} for each in (person, sender))
+    return (len(ours) > 1 and ours <= theirs) or letters(person.name) == letters(sender.name)
+
+
+def _by_number(
+    senders: Sequence[Sender], people: Sequence[Person], hidden: Collection[Sender]
+) -> Fit:
+    by_id = {person.lms_id: person for person in people}
+    paired = {sender: by_id[sender.lms_id] for sender in senders if sender.lms_id in by_id}
+    sure = {
+        sender: person
+        for sender, person in paired.items()
+        if sender in hidden or _is_called(person, sender)
+    }
+    # If most names agree, the numbers are this assignment's, and another name is a changed one.
+    trusted = paired if 2 * len(sure) >= len(paired) else sure
+    return Fit({sender: [person] for sender, person in trusted.items()})
+
+
+def _by_group(senders: Sequence[Sender], people: Sequence[Person], column: int) -> Fit:
+    groups: dict[str, dict[str, list[Person]]] = defaultdict(lambda: defaultdict(list))
+    for person in people:
+        for group in filter(None, person.details[column : column + 1]):
+            groups[letters(group)][folded(group.replace("_", " "))].append(person)
+    ids = Counter(name for name, _ in {(folded(s.name), s.lms_id) for s in senders})
+    found = {}
+    for sender in senders:
+        alike, name = groups.get(letters(sender.name), {}), folded(sender.name)
+        if ids[name] == 1 and (name in alike or len(alike) == 1):
+            found[sender] = alike.get(name) or next(iter(alike.values()))
+    return Fit(found, by_group=True)
+
+
+def fit(
+    senders: Sequence[Sender], people: Sequence[Person], hidden: Collection[Sender] = ()
+) -> Fit:
+    """A group's number looks like a participant's, so the names decide, for the whole download."""
+    columns = range(max((len(person.details) for person in people), default=0))
+    fits = [_by_group(senders, people, column) for column in reversed(columns)]
+    return max([_by_number(senders, people, hidden), *fits], key=lambda found: len(found.people))
+
+
+def _grade_place(rows: Table) -> int | None:
+    """Find "Grade" in any language: it comes just before the maximum, the same in every row."""
+    for place in reversed(range(3, len(rows[0]))):
+        most, *others = {row[place].strip() for row in rows[1:]}
+        grades = {row[place - 1].strip() for row in rows[1:]} - {""}
+        scale = [step.strip() for step in most.splitlines()]
+        in_points = all(number(cell) is not None for cell in (most, *grades))
+        if not others and (in_points or (len(scale) > 1 and grades <= set(scale))):
+            return place - 1
+    return None
+
+
+def _time_columns(rows: Table, grade: int) -> list[int]:
+    """When the submission and the grade were last modified, in that order."""
+
+    def is_time(cell: str) -> bool:
+        return cell.strip() == "-" or (len(cell) < 80 and bool(re.search(r"\d[:.]\d\d\b", cell)))
+
+    return [
+        place
+        for place in range(grade + 2, len(rows[0]))
+        if "last modified" in rows[0][place].casefold() or all(is_time(r[place]) for r in rows[1:])
+    ]
+
+
+def _is_blind(rows: Table, grade: int) -> bool:
+    """Blind marking leaves out the names, so that the status comes second."""
+    seconds = {row[1] for row in rows[1:]}
+    return (
+        grade == 2
+        or bool(_STATUS.fullmatch(rows[0][1].strip()))
+        or 3 * len(seconds) < len(rows) - 1
+    )
 
 
 def sheet_of(table: Table) -> Sheet | None:
     """Go by the values, since Moodle translates its headers."""
     filled = [row for row in table if sum(bool(cell.strip()) for cell in row) >= 4]
-    ids = [_PARTICIPANT.fullmatch(row[0].strip()) for row in filled[1:]]
-    if not ids or not all(ids) or len({id[0].rstrip("0123456789") for id in ids if id}) > 1:
+    margin = min((next(p for p, c in enumerate(row) if c.strip()) for row in filled), default=0)
+    filled = [row[margin:] for row in filled]
+    ids = [match for row in filled[1:] if (match := _PARTICIPANT.fullmatch(row[0].strip()))]
+    if len(ids) < len(filled) - 1 or len({id[1] for id in ids}) != 1:
         return None
     rows, people = from_header(filled, 0), {}
-    if len(rows[0]) < 6:
+    if (grade := _grade_place(rows)) is None:
         return None
+    is_blind, times = _is_blind(rows, grade), _time_columns(rows, grade)
     for place, (row, id) in enumerate(zip(rows[1:], ids, strict=True), 1):
-        email = next((cell.strip() for cell in row[1:5] if "@" in cell), "")
-        people[place] = Person(row[1].strip(), "moodle", id[1] if id else "", email)
+        details = [cell.strip() for cell in row[2:grade]]
+        email = next((cell for cell in details if re.fullmatch(r"\S+@\S+\.\w+", cell)), "")
+        person = Person((id[1] if is_blind else row[1]).strip(), "moodle", id[2], email)
+        person.details, person.is_anonymous = details, is_blind
+        person.submitted = time_in(row[times[0]]) if len(times) > 1 else ""
+        people[place] = person
     return Sheet("moodle", rows, people)
 
 
 def grade_column(sheet: Sheet) -> int:
-    """Find "Grade" in any language: it comes just before the maximum, the same in every row."""
-    header, *rows = sheet.rows
-    for place in reversed(range(2, len(header))):
-        maxima = {number(row[place]) for row in rows}
-        grades = [row[place - 1] for row in rows if row[place - 1].strip()]
-        if len(maxima) == 1 and all(maxima) and all(number(g) is not None for g in grades):
-            return place - 1
-    raise UserError("The worksheet has no grade in points. Name its column with --column.")
+    place = _grade_place(sheet.rows)
+    assert place
+    return place
 
 
-def full_marks(sheet: Sheet, column: int) -> float | None:
-    return number("".join(sheet.rows[1][column + 1 : column + 2]))
+def full_marks(sheet: Sheet, column: int) -> float:
+    if column != grade_column(sheet):
+        raise UserError(
+            f"Nothing was written: Moodle takes grades only from the column "
+            f"{sheet.rows[0][grade_column(sheet)]!r}, not from {sheet.rows[0][column]!r}."
+        )
+    most = sheet.rows[1][column + 1].strip()
+    if not (full := number(most)):
+        graded = f"on the scale {'/'.join(most.splitlines())}" if full is None else "out of 0"
+        raise UserError(
+            f"Nothing was written: this assignment is graded {graded}, so Moodle would skip "
+            "points. Set its grade type to Point, and download the worksheet again."
+        )
+    return full
+
+
+def locked_rows(sheet: Sheet) -> set[int]:
+    """ "Grade can be changed" follows the maximum, or the state of the marking workflow."""
+    first = grade_column(sheet) + 2
+    cells = (
+        (place, cell) for place in sheet.people for cell in sheet.rows[place][first : first + 2]
+    )
+    return {place for place, cell in cells if _NO.fullmatch(cell.strip())}
+
+
+def rows_to_upload(sheet: Sheet) -> Table:
+    """Moodle needs the time of the last grade, and would set the comments to whatever it got."""
+    grade = grade_column(sheet)
+    columns = [*range(grade + 2), *_time_columns(sheet.rows, grade)]
+    return [[row[place] for place in columns] for row in sheet.rows]

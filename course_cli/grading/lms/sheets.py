@@ -8,7 +8,7 @@ from course_cli.grading.lms import canvas, moodle
 from course_cli.grading.lms.table import Sheet, Table, from_header, read_tables
 from course_cli.grading.people import Person
 
-_KEY_HEADER = re.compile(r"student|name|\bid\b|_id|login|e-?mail|user", re.I)
+_KEY_HEADER = re.compile(r"student|name|\bs?id\b|_id|definedid|login|e-?mail|user", re.I)
 _PART_OF_NAME = re.compile(r"(first|last|given|family|sur).?name", re.I)
 
 
@@ -40,7 +40,8 @@ def _plain_roster(table: Table) -> list[Person]:
     parts = [place for place in keys if _PART_OF_NAME.search(rows[0][place])]
     people = []
     for row in rows[1:]:
-        names = [row[place] for place in keys if place not in parts]
+        # Brightspace puts a # before each id and user name.
+        names = [row[place].lstrip("#") for place in keys if place not in parts]
         names.append(" ".join(row[place] for place in parts).strip())
         if names := [name for name in names if name]:
             email = next((name for name in names if "@" in name), "")
@@ -51,7 +52,7 @@ def _plain_roster(table: Table) -> list[Person]:
 def read_roster(path: Path) -> list[Person]:
     """Read an LMS sheet, a table with a header, or a list with one student on each line."""
     tables = [
-        [row for row in table if row[:1] and not row[0].startswith("sep=")]
+        [row for row in table if row and not row[0].startswith("sep=")]
         for table in read_tables(path)
     ]
     if sheet := _lms_sheet(tables, path):

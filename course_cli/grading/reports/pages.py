@@ -14,6 +14,7 @@ from course_cli.chapter.released import attachments
 from course_cli.errors import Damaged
 from course_cli.grading.reports.markup import picture, render, render_ours
 from course_cli.grading.results import Piece
+from course_cli.grading.standing import Row
 from course_cli.grading.store import Store
 from course_cli.running.protocol import MEGABYTE
 
@@ -24,6 +25,12 @@ _HEADING = re.compile(r"^#+ (.*?)( \(\d.*\))?$", re.M)
 
 def points_text(points: float) -> str:
     return f"{round(points, 2):g}"
+
+
+def late_note(row: Row) -> str:
+    late = row.lateness
+    days = f" by {late.days} day{'s' * (late.days != 1)}" * bool(late.days)
+    return f"late{days}{f', which costs {points_text(late.points)}' * bool(late.points)}" * row.late
 
 
 @cache

@@ -4,8 +4,25 @@ from collections import Counter
 from pathlib import Path
 
 from course_cli.console import say
+from course_cli.grading.lms.upload import NOBODYS, Reading
 from course_cli.grading.reports.write import roster_note
 from course_cli.grading.standing import Row, Status
+
+
+def say_how_it_was_read(reading: Reading, download: Path) -> None:
+    senders = {upload.sender for upload in reading.uploads}
+    layout = "plain folders and files" if reading.system == "folder" else reading.system.title()
+    names = f"{len(senders)} name{'s' * (len(senders) != 1)}"
+    say(f"{download.name} is read as {layout}: work under {names}")
+    for sender in sorted(senders, key=lambda sender: sender.label):
+        if sender.system != reading.system:
+            say(
+                f"  {'unusual':<11}{sender.label}: not named by {layout}, so taken as a student",
+                "yellow",
+            )
+    for reason, files in reading.ignored.items():
+        names = ", ".join(str(file.path) for file in files)
+        say(f"  {'ignored':<11}{reason}: {names if reason == NOBODYS else len(files)}")
 
 
 def say_what_moved(before: dict[str, float | None], rows: list[Row]) -> None:
@@ -32,11 +49,12 @@ def summarise(chapter: str, rows: list[Row], into: Path) -> None:
     for row in rows:
         if note := roster_note(row):
             say(f"  {'roster':<11}{row.sender.label}: {note}", "yellow")
-    waiting = sum(row.to_mark for row in rows)
-    if waiting or counts[Status.REVIEW]:
+    works = {row.work: row for row in rows}.values()  # What a group shares is marked once.
+    waiting = sum(row.to_mark for row in works)
+    if (doubted := sum(row.status is Status.REVIEW for row in works)) or waiting:
         option = "" if into == Path("grading") else f" --into {into}"
         say(
-            f"Written answers to mark: {waiting}. Scores to confirm: {counts[Status.REVIEW]}. "
+            f"Written answers to mark: {waiting}. Scores to confirm: {doubted}. "
             f"Next: course review {chapter}{option}"
         )
     say(f"In {into / chapter}: grades.csv, report.html and feedback/")

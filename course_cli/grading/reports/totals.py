@@ -1,6 +1,5 @@
 """Follow each student across chapters."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +9,7 @@ from course_cli.grading.standing import Row
 @dataclass
 class Student:
     rows: dict[str, Row] = field(default_factory=dict)
+    key: str = ""
 
     def why_not_final(self, chapters: list[str], missing_as_zero: bool) -> str:
         reasons = {c: self.rows[c].why_not_final if c in self.rows else "missing" for c in chapters}
@@ -21,25 +21,12 @@ class Student:
 
 
 def students(results: dict[str, list[Row]]) -> list[Student]:
-    """Join the chapters' rows. Moodle numbers a student afresh for each assignment, so there the
-    name joins them, or the roster's email address if two students share the name."""
-    shared = {
-        name
-        for rows in results.values()
-        for name, count in Counter(row.sender.name for row in rows).items()
-        if count > 1
-    }
-    found: dict[tuple[str, str], Student] = defaultdict(Student)
+    """Join the chapters' rows, which must have been read from one state of the store."""
+    found: dict[str, Student] = {}
     for chapter, rows in results.items():
         for row in rows:
-            sender = row.sender
-            key = sender.lms_id or sender.label
-            if sender.system == "moodle":
-                key = (row.email or sender.label) if sender.name in shared else sender.name
-            system = sender.system if sender.lms_id else ""
-            if chapter in found[system, key].rows:
-                key = sender.label
-            found[system, key].rows[chapter] = row
+            key = row.person or row.sender.label
+            found.setdefault(key, Student(key=key)).rows[chapter] = row
     return list(found.values())
 
 

@@ -11,14 +11,15 @@ from course_cli.grading.editions import software
 from course_cli.grading.folder import locked
 from course_cli.grading.reports.class_report import class_report
 from course_cli.grading.reports.copied import write_copied
-from course_cli.grading.reports.pages import piece_html, statement, templates
+from course_cli.grading.reports.pages import late_note, piece_html, statement, templates
 from course_cli.grading.reports.spreadsheet import spreadsheet
 from course_cli.grading.reports.term_report import write_term
 from course_cli.grading.results import digest
 from course_cli.grading.standing import Row
 from course_cli.grading.store import Store
+from course_cli.grading.term import TEMPLATE, TERM, term_text
 
-_SCORES, _PAGES = "scores", "feedback pages"
+_SCORES, _PAGES, _BASIS = "scores", "feedback pages", "term file"
 
 
 def last_scores(store: Store, chapter: str) -> dict[str, float | None]:
@@ -38,9 +39,11 @@ def roster_note(row: Row) -> str:
 
 def _notes(row: Row) -> Iterator[str]:
     yield from (doubt.text for doubt in row.doubts)
-    yield from ["late"] * row.late
-    if row.history and row.history.counted.time:
-        yield f"submitted {row.history.counted.time}"
+    yield late_note(row)
+    if row.lateness.time:
+        yield f"submitted {row.lateness.time}"
+    if row.partners:
+        yield f"with {' and '.join(row.partners)}"
     yield from row.result.notes
     yield from (f"reviewed: {doubt.text}" for doubt in row.settled)
     if row.adjustment and row.adjustment.points:
@@ -74,16 +77,15 @@ def _write_feedback(cohort: Cohort, rows: list[Row]) -> None:
     versions, stale = digest(software(), cohort.edition.key, store.secret), {}
     for row in filter(lambda row: row.history, rows):
         path = store.folder / cohort.name / "feedback" / f"{row.file_name}.html"
-        label = row.sender.label
-        entries = (
-            cohort.attempts[label][-1].received,
-            [d.when for d in cohort.decisions.history[label]],
-        )
+        entries = cohort.attempts[row.work][-1].received, [d.when for d in cohort.history(row.work)]
+        whose = row.work, row.name, row.partners
         makings[path.name] = digest(
-            versions, repr((label, row.name, entries, row.status, row.score))
+            versions, repr((whose, entries, row.status, row.score, row.lateness))
         )
         if written.get(path.name) != makings[path.name] or not path.exists():
             stale[path] = row
+    for name in written.keys() - makings.keys():  # They dropped, or go by another name now.
+        (store.folder / cohort.name / "feedback" / name).unlink(missing_ok=True)
     # If we are killed, a page is in no known state until the next run has written it.
     unknown = {path.name for path in stale}
     store.save_memo(cohort.name, _PAGES, {k: v for k, v in makings.items() if k not in unknown})
@@ -97,11 +99,18 @@ def _write_feedback(cohort: Cohort, rows: list[Row]) -> None:
     store.save_memo(cohort.name, _PAGES, makings)
 
 
+def _basis(store: Store) -> str:
+    return digest(term_text(store.folder))
+
+
 def write_reports(cohort: Cohort) -> list[Row]:
     """Bring a chapter's files up to date with the store, and return its rows."""
     store, folder = cohort.store, cohort.store.folder / cohort.name
     with locked(store.folder, "writing", wait=600):
         store.back_up()
+        if not (store.folder / TERM).exists():
+            write_atomically(store.folder / TERM, TEMPLATE)
+        basis = _basis(store)
         rows = cohort.refresh().rows()
         _write_feedback(cohort, rows)
         write_atomically(folder / "report.html", class_report(cohort.chapter, rows))
@@ -109,4 +118,11 @@ def write_reports(cohort: Cohort) -> list[Row]:
         remember_scores(store, cohort.name, rows)
         write_copied(cohort, rows)
         write_term(cohort, rows)
+        store.save_memo(cohort.name, _BASIS, basis)
     return rows
+
+
+def outdated_chapters(store: Store) -> list[str]:
+    """Return the chapters whose files were written under another term file."""
+    basis = _basis(store)
+    return [name for name in store.chapters() if store.memo(name, _BASIS) != basis]

@@ -50,6 +50,7 @@ class _Fate(StrEnum):
     OLDER = "are older than marks of theirs that are here, which stand"
     DIFFERS = "differ from a mark that stands, and wait for you in `course review`"
     REPLACED = "are for answers that have changed since, which need marking again"
+    DROPPED = "are for students who have dropped, and are kept in case they return"
 
 
 def _read(path: Path) -> _Returned:
@@ -67,16 +68,16 @@ def _read(path: Path) -> _Returned:
 
 
 def _merge_one(cohort: Cohort, label: str, marker: str, given: _Given) -> _Fate | None:
-    decisions, about = cohort.decisions, given.about
+    about, latest = given.about, cohort.latest(label)
     aside = marks.second_opinion_on(about, marker)
-    theirs = [d for d in decisions.history[label] if d.who == marker and d.about in (about, aside)]
-    standing = decisions.latest[label].get(about)
+    theirs = [d for d in cohort.history(label) if d.who == marker and d.about in (about, aside)]
+    standing = latest.get(about)
     if given.value is None and not theirs:
         return None
     if theirs and theirs[-1].when > given.when and theirs[-1].value != given.value:
         return _Fate.OLDER
     if any(decision.when >= given.when for decision in theirs) or (
-        standing and standing.value == given.value and aside not in decisions.latest[label]
+        standing and standing.value == given.value and aside not in latest
     ):
         return _Fate.KNOWN
     if standing is None or standing.value is None or standing.number == given.seen:
@@ -85,8 +86,10 @@ def _merge_one(cohort: Cohort, label: str, marker: str, given: _Given) -> _Fate 
         fate = _Fate.REVISED
     else:
         fate, about = _Fate.KNOWN if given.value in (None, standing.value) else _Fate.DIFFERS, aside
-    cohort.store.add(cohort.name, Decision(label, about, given.value, marker, given.when))
-    decisions.catch_up()
+    cohort.decide(Decision(label, about, given.value, marker, given.when))
+    cohort.catch_up()
+    if label not in cohort.works:
+        return _Fate.DROPPED
     is_current = any(score.about == given.about for score in cohort.row(label).scores.values())
     return fate if is_current else _Fate.REPLACED
 
@@ -97,7 +100,7 @@ def _say_averages(cohort: Cohort) -> None:
         given: dict[str, list[float]] = defaultdict(list)
         for label in cohort.attempts:
             about = cohort.row(label).scores[exercise.id].about
-            history = cohort.decisions.history[label]
+            history = cohort.history(label)
             last = {d.who: d.value for d in history if d.about.partition("\n")[0] == about}
             for who, mark in last.items():
                 if isinstance(mark, Mark) and (points := worth(mark, exercise)) is not None:
@@ -124,7 +127,8 @@ def merge_marks(into: Path, chapter: str | None, paths: list[Path]) -> None:
                 raise UserError(f"Nothing was merged: {path} is for {file.chapter}, not {name}.")
         cohort, lines = Cohort(store, name), []
         with store.transaction():
-            labels = {pseudonym(store, name, label): label for label in cohort.refresh().attempts}
+            everyone = cohort.refresh().register.senders[name]
+            labels = {pseudonym(store, name, label): label for label in everyone}
             for path, file in files.items():
                 if any(given.student not in labels for given in file.marks):
                     raise UserError(

@@ -47,7 +47,7 @@ def write_packets(into: Path, chapter: str | None, listed: str) -> None:
         name = pick_chapter(store.chapters(), chapter or "")
         cohort = Cohort(store, name).refresh()
         views = Views(cohort)
-        rows = [row for row in cohort.rows() if row.to_mark]
+        rows = [row for row in cohort.work_rows() if row.to_mark]
         rows.sort(key=lambda row: pseudonym(store, name, row.sender.label))
         # Question by question, so that each marker meets as few rubrics as can be.
         waiting = [

@@ -24,7 +24,7 @@ from course_cli.grading.cohort import Cohort
 from course_cli.grading.folder import open_folder
 from course_cli.grading.marks import Decision, Value
 from course_cli.grading.reports.summary import summarise
-from course_cli.grading.reports.write import write_reports
+from course_cli.grading.reports.write import outdated_chapters, write_reports
 from course_cli.grading.review.views import Views, in_words, page, pseudonym
 from course_cli.grading.standing import Row, Status
 from course_cli.grading.store import Store, encode, now
@@ -59,7 +59,7 @@ class _Desk:
 
     def label(self, name: str, student: str) -> str:
         if (name, student) not in self._labels:
-            for label in self.cohort(name).refresh().attempts:
+            for label in self.cohort(name).refresh().works:
                 self._labels[name, pseudonym(self.store, name, label)] = label
         if (name, student) not in self._labels:
             raise web.HTTPError(404)
@@ -93,7 +93,10 @@ class _Handler(web.RequestHandler):
         self.finish(encode(value))
 
     def row(self, name: str, student: str) -> Row:
-        return self.desk.cohort(name).refresh().row(self.desk.label(name, student))
+        cohort, label = self.desk.cohort(name).refresh(), self.desk.label(name, student)
+        if label not in cohort.works:
+            raise UserError("This student has been dropped. Reload this page.")
+        return cohort.row(label)
 
     def log_exception(self, kind: Any, error: BaseException | None, trace: Any) -> None:
         if not isinstance(error, UserError | web.HTTPError):
@@ -143,7 +146,8 @@ class _Answer(_Handler):
 
 class _File(_Handler):
     def get(self, name: str, student: str, number: str, place: str) -> None:
-        attempts = self.desk.cohort(name).refresh().attempts[self.desk.label(name, student)]
+        work = self.row(name, student).work
+        attempts = self.desk.cohort(name).attempts[work]
         files = [file for a in attempts if a.number == int(number) for file in a.files]
         if int(place) >= len(files):
             raise web.HTTPError(404)
@@ -162,11 +166,11 @@ class _Decide(_Handler):
             raise UserError(f"That can't be stored: {error}.") from None
         if not marks.fits(change.about, change.value):
             raise web.HTTPError(400)
-        desk, decisions = self.desk, self.desk.cohort(name).decisions
+        desk, cohort = self.desk, self.desk.cohort(name)
         label = desk.label(name, change.student)
         with desk.store.transaction():
-            decisions.catch_up()
-            standing = decisions.latest[label].get(change.about)
+            cohort.catch_up()
+            standing = cohort.latest(label).get(change.about)
             if standing and standing.number != change.seen and standing.value != change.value:
                 theirs = {"who": standing.who, "words": in_words(standing.value)}
                 reply: Any = {
@@ -174,7 +178,7 @@ class _Decide(_Handler):
                 }
             else:
                 decision = Decision(label, change.about, change.value, desk.who, now())
-                reply = {"seen": desk.store.add(name, decision)}
+                reply = {"seen": cohort.decide(decision)}
         desk.marked.add(name)
         desk.unwritten.add(name)
         self.send(reply)
@@ -186,6 +190,8 @@ def _keep_files_written(into: Path, unwritten: set[str], stop: threading.Event) 
     complaint = ""
     with open_folder(into) as store:
         while not stop.wait(_QUIET_SECONDS):
+            with suppress(UserError):
+                unwritten.update(outdated_chapters(store))
             for name in sorted(unwritten):
                 unwritten.discard(name)
                 try:

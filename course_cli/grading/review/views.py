@@ -15,7 +15,7 @@ from course_cli.grading import marks
 from course_cli.grading.cohort import Cohort
 from course_cli.grading.marks import Adjustment, Decision, Mark, Settled, Value
 from course_cli.grading.reports.markup import render, render_ours
-from course_cli.grading.reports.pages import macros, piece_html, points_text, statement
+from course_cli.grading.reports.pages import late_note, macros, piece_html, points_text, statement
 from course_cli.grading.results import Doubt, Piece
 from course_cli.grading.standing import Row, Score, worth
 from course_cli.grading.store import Store, encode
@@ -70,7 +70,7 @@ class Views:
 
     def _decision(self, row: Row, about: str) -> View:
         """What a change must name, so that it can't replace a decision that its maker never saw."""
-        decision = self._cohort.decisions.latest[row.sender.label].get(about)
+        decision = self._cohort.latest(row.work).get(about)
         known = {"seen": decision.number, "value": decision.value} if decision else {}
         return {"student": self._id(row), "about": about, "seen": 0, "value": None} | known
 
@@ -111,17 +111,17 @@ class Views:
 
     def comments(self, exercise: Exercise) -> list[str]:
         """Return the comments in use on an exercise, in the order in which they were written."""
-        standing = (d for latest in self._cohort.decisions.latest.values() for d in latest.values())
+        standing = (d for work in self._cohort.attempts for d in self._cohort.latest(work).values())
         given = sorted(standing, key=lambda decision: decision.number)
         found = (d.value for d in given if marks.exercise_of(d.about) == exercise.id)
         return list(dict.fromkeys(m.comment for m in found if isinstance(m, Mark) and m.comment))
 
     def answer(self, row: Row, score: Score) -> View:
         answer, exercise = score.answer, score.exercise
-        decision = self._cohort.decisions.latest[row.sender.label].get(score.about)
+        decision = self._cohort.latest(row.work).get(score.about)
         earlier = [
             d.value
-            for d in self._cohort.decisions.latest[row.sender.label].values()
+            for d in self._cohort.latest(row.work).values()
             if isinstance(d.value, Mark) and marks.exercise_of(d.about) == exercise.id
         ]
         remark = score.outdated
@@ -158,7 +158,7 @@ class Views:
 
     def overview(self, names: bool) -> View:
         cohort = self._cohort
-        students = [self.summary(row, names) for row in cohort.rows() if row.history]
+        students = [self.summary(row, names) for row in cohort.work_rows()]
         return {
             "chapter": cohort.name,
             "chapters": self._store.chapters(),
@@ -186,12 +186,15 @@ class Views:
 
     def _attempts(self, row: Row, names: bool) -> list[View]:
         assert row.history
+        times = self._cohort.works[row.work].rules.times
         return [
             {
                 "number": attempt.number,
                 "counts": attempt is row.history.counted,
-                "late": attempt.number not in row.history.on_time,
-                "time": attempt.time,
+                "late": row.late
+                if attempt is row.history.counted
+                else attempt.number not in row.history.on_time,
+                "time": str(times.get(attempt.number, "")),
                 "received": attempt.received,
                 "download": attempt.download * names,
                 "problem": result.unreadable or result.fault,
@@ -215,7 +218,7 @@ class Views:
 
     def _history(self, row: Row) -> list[View]:
         entries, before = [], dict[str, Decision]()
-        for decision in self._cohort.decisions.history[row.sender.label]:
+        for decision in self._cohort.history(row.work):
             score = row.scores.get(marks.exercise_of(decision.about))
             kind = decision.about.partition(" ")[0]
             title = score and statement(self._cohort.chapter, score.exercise).title
@@ -236,8 +239,10 @@ class Views:
         return entries[::-1]
 
     def student(self, row: Row, names: bool) -> View:
-        arrived = self._cohort.attempts[row.sender.label]
+        arrived = self._cohort.attempts[row.work]
         return self.summary(row, names) | {
+            "lateNote": late_note(row),
+            "isShared": bool(row.group),
             "doubts": [self._doubt(row, doubt) for doubt in row.doubts],
             "notes": row.result.notes,
             "answers": [

@@ -3,7 +3,7 @@
 import itertools
 import shutil
 import tempfile
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -22,8 +22,7 @@ from hypothesis.stateful import (
 from course_cli import files
 from course_cli.errors import UserError
 from course_cli.files import notebook_text
-from course_cli.grading import grade, store
-from course_cli.running.examiner import Examiner
+from course_cli.grading import store
 
 EDITIONS = {
     "first": HOMEWORK,
@@ -164,20 +163,6 @@ class Term(RuleBasedStateMachine):
         assert tables[0] == tables[1]
 
 
-def test_any_term(monkeypatch):
-    """The workers are real, but each version of the chapter starts them only once."""
-    with ExitStack() as running:
-        started = {}
-
-        class Kept(nullcontext):
-            def __init__(self, chapter, **options):
-                super().__init__(self)
-                key = (*(cell.source for cell in chapter.cells), chapter.released)
-                if key not in started:
-                    started[key] = running.enter_context(Examiner(chapter, **options))
-                self.chapter, self.examine = chapter, started[key].examine
-                self.examine_work = started[key].examine_work
-
-        monkeypatch.setattr(grade, "Examiner", Kept)
-        options = settings(max_examples=12, stateful_step_count=14, phases=[Phase.generate])
-        run_state_machine_as_test(Term, settings=options)
+def test_any_term(kept_workers):
+    options = settings(max_examples=12, stateful_step_count=14, phases=[Phase.generate])
+    run_state_machine_as_test(Term, settings=options)

@@ -1,13 +1,39 @@
+"""Whose file is whose, from the names in a download."""
+
+import io
+import re
+from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 
 import pytest
+import yaml
+from babel.dates import format_date, format_time
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lms import canvas_file, moodle_file
 
+from course_cli.errors import UserError
 from course_cli.grading.lms.download import File
-from course_cli.grading.lms.layouts import uploads
+from course_cli.grading.lms.layouts import read_download
+from course_cli.grading.lms.times import time_in
+from course_cli.grading.lms.upload import Context
+from course_cli.grading.people import Known, Person
 
 
-def group(*names):
-    return uploads([File(PurePosixPath(name), 0, "", None) for name in names], "download", "hw")
+def read(files, known=(), **context):
+    contents = files if isinstance(files, dict) else {name: name for name in files}
+    listed = [
+        File(PurePosixPath(name), 0, "", lambda text=text: io.BytesIO(text.encode()))
+        for name, text in contents.items()
+    ]
+    people = [person if isinstance(person, Person) else Person(person) for person in known]
+    return read_download(
+        listed, Context("download.zip", "hw", ["hw", "hw2"], Known(people), **context)
+    )
+
+
+def labels(*arguments, **context):
+    return sorted({upload.sender.label for upload in read(*arguments, **context).uploads})
 
 
 @pytest.mark.parametrize(
@@ -18,6 +44,40 @@ def group(*names):
             {"ann": ["x.ipynb"], "bo": ["bo.html", "bo.ipynb"]},
         ),
         (["week 4/ann/hw.ipynb", "week 4/bo/hw.ipynb"], {"ann": ["hw.ipynb"], "bo": ["hw.ipynb"]}),
+        (
+            ["Week 4/hw_ann.ipynb", "Week 4/hw_bob.ipynb"],
+            {"hw_ann": ["hw_ann.ipynb"], "hw_bob": ["hw_bob.ipynb"]},
+        ),
+        (
+            ["ann/hw.ipynb", "ann/hw_final.ipynb", "ann/hw2.ipynb"],
+            {"ann": ["hw.ipynb", "hw2.ipynb", "hw_final.ipynb"]},
+        ),
+        (
+            [
+                "Section 1/a_1_5_hw.ipynb",
+                "Section 1/b_2_6_hw.ipynb",
+                "Section 2/c_3_7_hw.ipynb",
+                "Section 2/d_4_8_hw.ipynb",
+            ],
+            {label: ["hw.ipynb"] for label in ("a_1", "b_2", "c_3", "d_4")},
+        ),
+        (
+            ["ann.ipynb", "bo.ipynb", "hw_4_2026_cy.ipynb"],
+            {label: [f"{label}.ipynb"] for label in ("ann", "bo", "hw_4_2026_cy")},
+        ),
+        (
+            [f"Lab_4_{id}_poging_2026-02-06-11-56-44_hw.ipynb" for id in (1155173918, 1155173919)],
+            {"1155173918": ["hw.ipynb"], "1155173919": ["hw.ipynb"]},
+        ),
+        (["Lab_4_1155173918_poging_2026-02-06-11-56-44_hw.ipynb"], {"1155173918": ["hw.ipynb"]}),
+        (
+            [
+                "397063-2557369 - Jo Doe - Sep 24, 2026 926 PM/old.ipynb",
+                "397063-2557369 - Jo Doe - Sep 25, 2026 1201 AM - new - 2.ipynb",
+                "index.html",
+            ],
+            {"Jo Doe_397063": ["new - 2.ipynb", "old.ipynb"]},
+        ),
         (["submissions/ann/hw/hw.ipynb"], {"ann": ["hw/hw.ipynb"]}),
         (["ann/hw.ipynb", "ann/hw (1).ipynb"], {"ann": ["hw (1).ipynb", "hw.ipynb"]}),
         (
@@ -50,7 +110,7 @@ def group(*names):
 def test_whose_file_is_whose(names, expected):
     for order in (names, names[::-1]):
         found = {}
-        for upload in sorted(group(*order), key=lambda upload: -upload.serial):
+        for upload in sorted(read(order).uploads, key=lambda upload: -upload.serial):
             found.setdefault(upload.sender.label, []).extend(
                 sorted(str(f.path) for f in upload.files)
             )
@@ -58,7 +118,149 @@ def test_whose_file_is_whose(names, expected):
 
 
 def test_lateness_and_times_are_kept():
-    late, punctual, timed = group(
-        "a_LATE_1_5_hw.ipynb", "b_2_6_hw.ipynb", "HW_c_attempt_2026-10-02-23-59-01_hw.ipynb"
-    )
+    late, punctual = read(["a_LATE_1_5_hw.ipynb", "b_2_6_hw.ipynb"]).uploads
+    (timed,) = read(["HW_c_attempt_2026-10-02-23-59-01_hw.ipynb"]).uploads
     assert (late.late, punctual.late, timed.time) == (True, False, "2026-10-02 23:59:01")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["hw_4_20231234_alice.ipynb", "hw_4_20239999_bob.ipynb"],
+        ["homework_4_20231234_alice.ipynb", "homework_4_20239999_bob.ipynb"],
+        ["alice_4_2026_hw.ipynb", "bob_4_2026_hw.ipynb"],
+        ["lab_20231234_1_x.ipynb", "lab_20239999_1_x.ipynb"],
+    ],
+)
+def test_names_that_only_look_like_canvass_are_not_guessed_at(names):
+    with pytest.raises(UserError, match="--lms folder"):
+        read(names)
+    assert labels(names, system="folder") == [name.removesuffix(".ipynb") for name in names]
+    assert read(names, system="canvas").system == "canvas"
+
+
+def test_those_who_are_known_settle_what_the_names_cannot():
+    teams = ["team_1_101_9001_hw.ipynb", "team_2_102_9002_hw.ipynb"]
+    assert labels(teams, [Person("A", "canvas", id) for id in ("101", "102")]) == [
+        "team_1_101",
+        "team_2_102",
+    ]
+
+    unclear = ["Blue/hw_ann.ipynb", "Blue/hw_bo.ipynb"]
+    with pytest.raises(UserError, match="could be two students"):
+        read(unclear)
+    assert (labels(unclear, ["ann"]), labels(unclear, ["Blue"])) == (["hw_ann", "hw_bo"], ["Blue"])
+
+    start = "HW_j_doe_attempt_2026-10-02-09-00-00"
+    alone = {f"{start}_hw.ipynb": ""}
+    for known in ([], ["doe", "j_doe"]):
+        with pytest.raises(UserError, match="j_doe or doe"):
+            read(alone, known)
+    assert (
+        labels(alone, ["j_doe"])
+        == labels(alone, ["doe", "j_doe"], assignments=["HW_"])
+        == ["j_doe"]
+    )
+    assert labels(alone | {f"{start}.txt": "Name: Jo Doe (j_doe)\r\n"}, ["doe"]) == ["j_doe"]
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        (["ann.ipynb"], {"system": "moodle"}, "Leave out --lms"),
+        (["ann.ipynb"], {"system": "sakai"}, "--lms takes one of"),
+        (["submission_1/hw.ipynb"], {}, "lacks submission_metadata.yml"),
+        ({"submission_1/hw.ipynb": "", "submission_metadata.yml": "a: [b"}, {}, "is damaged"),
+        ([f"1-2 - Jo - {day}-4-2026 926/hw.ipynb" for day in (3, 5)], {}, "dates .* can't be read"),
+    ],
+)
+def test_a_download_that_cannot_be_read(files, options, message):
+    with pytest.raises(UserError, match=message):
+        read(files, **options)
+
+
+@pytest.mark.parametrize(
+    "language", ["en_US", "en_GB", "de", "nl", "fr", "es", "pt", "it", "pl", "ru", "ja", "zh"]
+)
+def test_times_in_other_languages(language):
+    for month in range(1, 13):
+        for time in (datetime(2026, month, 2, 0, 5), datetime(2026, month, 24, 21, 26)):
+            day = format_date(time, "full", locale=language)
+            assert time_in(f"{day}, {format_time(time, 'short', locale=language)}") == str(time)
+
+
+PIECES = ["Jo", "Doe", "José", "李", "O'Neil", "van", "4", "2026", "LATE", "attempt", "anon", "hw"]
+WORDS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=3)
+NAMES = st.builds(str.join, st.sampled_from([" ", "_", "-", ", ", ". ", " - "]), WORDS)
+ORIGINALS = st.sampled_from(
+    [
+        "hw.ipynb",
+        "hw_1_2_x.ipynb",
+        "my work - 2026 final.ipynb",
+        "a_attempt_2026-01-01-00-00-00_b.ipynb",
+        "Jo_7_assignsubmission_file_hw.ipynb",
+    ]
+)
+CLASSES = st.lists(st.tuples(NAMES, ORIGINALS), min_size=1, max_size=6)
+
+
+def laid_out(system, place, name, original):
+    """Return a student's file, who they are to the system, and how a roster has them."""
+    id, time = str(70_000 + place), datetime(2026, 9, 24, 9, 26) + timedelta(hours=7 * place)
+    user = re.sub(r"[^\w.]+", "_", name) + "abcdef"[place]
+    clock = f"{time:%b} {time.day}, 2026 {time.hour % 12 or 12}{time:%M %p}"
+    path, who = {
+        "canvas": (canvas_file(name, id, 900 + place, original, late=place % 2), id),
+        "moodle": (moodle_file(name, id, original), id),
+        "flat moodle": (moodle_file(name, id, original).replace("/", "_"), id),
+        "blackboard": (f"Lab_4 (x)_{user}_Versuch_{time:%Y-%m-%d-%H-%M-%S}_{original}", user),
+        "brightspace": (f"{id}-55 - {name} - {clock}/{original}", id),
+        "flat brightspace": (f"{id}-55 - {name} - {clock} - {original}", id),
+        "gradescope": (f"submission_{place}/{original}", id),
+        "folder": (f"{user}/{original}", user),
+    }[system]
+    return path, who, Person(user) if who == user else Person(name, system, id)
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        "canvas",
+        "moodle",
+        "flat moodle",
+        "blackboard",
+        "brightspace",
+        "flat brightspace",
+        "gradescope",
+        "folder",
+    ],
+)
+@settings(max_examples=120, deadline=None)
+@given(
+    people=CLASSES,
+    wrapper=st.sampled_from(["", "Week 4/", "a/submissions/"]),
+    has_roster=st.booleans(),
+)
+def test_any_class_comes_back_as_the_same_people(system, people, wrapper, has_roster):
+    made = [laid_out(system, place, *person) for place, person in enumerate(people)]
+    files = {path: who for path, who, _ in made} | {"notes.md": "nobody"}
+    if system == "gradescope":
+        submitters = [{":submitters": [{":name": p.name, ":sid": p.lms_id}]} for *_, p in made]
+        listed = {f"submission_{place}": each for place, each in enumerate(submitters)}
+        files["submission_metadata.yml"] = yaml.dump(listed)
+    try:
+        reading = read(
+            {wrapper + path: text for path, text in files.items()},
+            [p for *_, p in made] * has_roster,
+        )
+    except UserError as error:  # Only strangers may be refused, and then with the cure.
+        assert not has_roster and re.search(r"--lms|\.txt", str(error))
+        return
+    found = [
+        (u.sender.lms_id or u.sender.label, f.read().decode())
+        for u in reading.uploads
+        for f in u.files
+    ]
+    assert sorted(found) == sorted((who, who) for _, who, _ in made)
+    assert len(found) + sum(map(len, reading.ignored.values())) == len(files)
+    assert reading.system == system.split()[-1]

@@ -226,7 +226,7 @@ async function openStudent(kind, wanted) {
             `${nameOf(student)}: ${student.score === null ? "no score" : `${show(student.score)} of ${show(course.outOf)}${isUnmarked(student) ? " so far" : ""}`}`,
           ),
           h("span", { class: needsYou(student) ? "alarm" : "quiet" }, student.status),
-          student.late && h("span", { class: "alarm" }, "Handed in late"),
+          student.late && h("span", { class: "alarm" }, `Handed in ${student.lateNote}`),
           h("span", { class: "spread" }),
           canSettle &&
             h(
@@ -253,7 +253,7 @@ async function openStudent(kind, wanted) {
             "This attempt was chosen by hand. ",
             button("Count the latest again", () => [[student.choice, null]]),
           ),
-        h("h3", {}, "Adjustment"),
+        h("h3", {}, student.isShared ? "Adjustment, for all who share this work" : "Adjustment"),
         adjustmentForm(),
         h("h3", {}, "Exercises"),
         student.answers

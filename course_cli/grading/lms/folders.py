@@ -1,0 +1,86 @@
+"""A download from no system: a folder or a file for each student, named after them."""
+
+import re
+from pathlib import PurePosixPath
+
+from course_cli.errors import UserError
+from course_cli.grading.lms.download import File
+from course_cli.grading.lms.upload import NOBODYS, Context, Reading, Upload, is_notebook, renamed
+from course_cli.grading.people import Sender
+
+_NOT_A_SUBMISSION = {".csv", ".tsv", ".xlsx", ".md", ".ini", ".yml"}
+_VERSION = re.compile(r"copy|final|old|new|draft|backup|untitled|v?\d{1,2}|copy\d+|untitled\d+|of")
+_ASSIGNMENT = re.compile(
+    r"submi|(?<![a-z])(week|hw|homework|lab|assignment|chapter|class|section)s?(?![a-z])", re.I
+)
+_MOST_DRAFTS = 4
+
+
+def _label(file: File) -> str:
+    top = PurePosixPath(file.path.parts[0])
+    return top.name if len(file.path.parts) > 1 else top.stem.removesuffix(".ipynb")
+
+
+def _name(label: str, chapter: str) -> str:
+    """ "hw_ann" and "ann-hw2" are both ann, in the chapters hw and hw2."""
+    ours = re.escape(chapter)
+    return re.sub(rf"^{ours}[ _-]+(?=.)|(?<=.)[ _-]+{ours}$", "", label, flags=re.I)
+
+
+def is_known(label: str, context: Context) -> bool:
+    return any(map(context.known.has_name, (label, _name(label, context.chapter))))
+
+
+def is_aside(file: File) -> bool:
+    """Whether it is what an instructor or a system leaves beside the submissions."""
+    is_loose = len(file.path.parts) == 1
+    is_list = file.path.suffix.lower() in _NOT_A_SUBMISSION or file.path.name == "index.html"
+    return file.path.parts[0].startswith(".") or (is_loose and is_list)
+
+
+def read(files: list[File], context: Context) -> Reading:
+    reading = Reading("folder")
+    students = {_label(file) for file in files if not is_aside(file)}
+    for file in files:
+        if (label := _label(file)) in students and not label.startswith("."):
+            own = renamed(file, None) if len(file.path.parts) > 1 else file
+            reading.uploads.append(Upload(Sender(label, _name(label, context.chapter)), [own]))
+        else:
+            reading.ignore(file, NOBODYS)
+    return reading
+
+
+def _whose(label: str, context: Context) -> str:
+    """Return what is left of a name without any chapter's, and without "(1)" or "final"."""
+    for chapter in sorted({context.chapter, *context.chapters}, key=len, reverse=True):
+        label = re.sub(rf"(?<![^\W_]){re.escape(chapter)}(?![^\W_])", " ", label, flags=re.I)
+    words = re.findall(r"[^\W_]+", label.casefold())
+    return " ".join(word for word in words if not _VERSION.fullmatch(word))
+
+
+def holds_students(top: str, inside: list[File], context: Context, is_alone: bool) -> bool:
+    """Whether a folder holds a class, and is not one student's."""
+    labels = {_label(file) for file in inside if is_notebook(file) or file.path.suffix == ".zip"}
+    if is_known(top, context):
+        return False
+    if sum(is_known(label, context) for label in labels) > (0 if is_alone else 1):
+        return True
+    owners = {_whose(label, context) for label in labels}
+    is_assignment = bool(_ASSIGNMENT.search(top)) or top in context.chapters
+    if not is_alone:
+        return is_assignment and len(owners) > 1 and "" not in owners
+    if "submi" in top.lower() or top in (PurePosixPath(context.download).stem, context.chapter):
+        return True
+    if len(labels) < 2 or (not is_assignment and len(owners - {""}) < 2):
+        return False
+    is_plain = not any(label.startswith(context.chapter) for label in labels)
+    if is_assignment or is_plain or len(owners) > _MOST_DRAFTS:
+        return True
+    if not context.system:
+        first, second = sorted(labels)[:2]
+        raise UserError(
+            f"Nothing was changed: in {context.download}, {first} and {second} could be two "
+            f"students, or two files of one called {top}. Give a --roster. Or add --lms folder "
+            "for one student, and for a class name that folder itself."
+        )
+    return False

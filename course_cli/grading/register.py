@@ -1,0 +1,276 @@
+"""Who is who across a term: which of the names in its downloads and rosters are one person."""
+
+import difflib
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+
+from course_cli.errors import UserError
+from course_cli.grading.attempts import Attempt
+from course_cli.grading.lms import moodle
+from course_cli.grading.people import (
+    Person,
+    Roster,
+    Sender,
+    aliases_of,
+    as_person,
+    folded,
+    letters,
+    name_words,
+)
+from course_cli.grading.term import Line, Term
+
+
+@dataclass(eq=False)
+class Mention:
+    """A name in one chapter's downloads, or in one roster."""
+
+    chapter: str
+    person: Person
+    sender: Sender
+    roster: Roster | None = None
+    is_anonymous: bool = False
+    identity: "Identity" = field(init=False)
+
+    @property
+    def id(self) -> tuple[Hashable, str] | None:
+        """Where its id holds, and the id. Two with different ids in one place are two people."""
+        person = self.person
+        if person.system == "moodle":  # It numbers people afresh for each assignment.
+            place = self.chapter or (self.roster and self.roster.number)
+            return ("moodle", place, self.roster is None), person.lms_id
+        if person.lms_id:
+            return (person.system, self.chapter * self.is_anonymous), person.lms_id
+        return (("line of", self.roster.number), repr(person)) if self.roster else None
+
+    @property
+    def rank(self) -> int:
+        """A name is looked for among those from surer sources."""
+        return 2 * bool(self.roster) + bool(self.person.lms_id)
+
+
+@dataclass(eq=False)
+class Identity:
+    """One person, or one group that hands in under its own name."""
+
+    mentions: list[Mention]
+    ids: dict[Hashable, str]
+    key: str  # Tells it from the others in its register.
+    maybe: list[Mention] = field(default_factory=list)  # Whom its name fits, if not just one.
+
+    @property
+    def listings(self) -> list[Mention]:
+        found = (mention for mention in self.mentions if mention.roster)
+        return sorted(found, key=lambda mention: mention.roster.number if mention.roster else 0)
+
+
+def _identities(mentions: Iterable[Mention]) -> list[Identity]:
+    return list(dict.fromkeys(mention.identity for mention in mentions))
+
+
+def _join(mentions: Iterable[Mention]) -> None:
+    found = sorted(_identities(mentions), key=lambda identity: -len(identity.mentions))
+    for other in found[1:]:
+        found[0].mentions += other.mentions
+        found[0].ids |= other.ids
+        found[0].maybe += other.maybe
+        for mention in other.mentions:
+            mention.identity = found[0]
+
+
+def _join_unless_distinct(mentions: Sequence[Mention]) -> bool:
+    seen: dict[Hashable, str] = {}
+    for identity in _identities(mentions):
+        if any(seen.setdefault(place, id) != id for place, id in identity.ids.items()):
+            return False
+    _join(mentions)
+    return True
+
+
+class _Index:
+    """Mentions by each of their aliases: as it is spelled, and failing that by its words."""
+
+    def __init__(self) -> None:
+        self.exact: dict[str, list[Mention]] = defaultdict(list)
+        self._loose: dict[str, list[Mention]] = defaultdict(list)
+
+    def add(self, mention: Mention) -> None:
+        for alias in [mention.sender.label, *aliases_of(mention.person)]:
+            self.exact[folded(alias)].append(mention)
+            self._loose[name_words(alias)].append(mention)
+
+    def find(self, alias: str) -> list[Mention]:
+        return self.exact.get(folded(alias)) or self._loose.get(name_words(alias), [])
+
+
+class Register:
+    def __init__(
+        self,
+        attempts: Mapping[str, Sequence[Attempt]],
+        rosters: Mapping[str, Sequence[Roster]],
+        term: Term,
+        checked: bool = True,
+    ) -> None:
+        """Unless ``checked``, the term may name people whose download or roster is yet to come."""
+        self.attempts, self.rosters, self.term, self._checked = attempts, rosters, term, checked
+        self.senders = {
+            chapter: {a.sender.label: Mention(chapter, as_person(a.sender), a.sender) for a in own}
+            for chapter, own in attempts.items()
+        }
+        self.listed = {
+            roster.number: [Mention(chapter, p, p.sender, roster) for p in roster.people]
+            for chapter, own in rosters.items()
+            for roster in own
+        }
+        self.teams: dict[Mention, list[Mention]] = {}  # Moodle's groups, with their members.
+        self.mentions = [m for own in self.senders.values() for m in own.values()]
+        self.mentions += [m for own in self.listed.values() for m in own]
+        self._mark_anonymous()
+        for place, mention in enumerate(self.mentions):
+            ids = dict([mention.id] if mention.id else [])
+            mention.identity = Identity([mention], ids, str(place))
+        self._join_by_ids()
+        for chapter in self.senders:
+            self._join_to_worksheet(chapter)
+        self._join_moodle_chapters()
+        self._index = _Index()
+        self._join_by_names()
+        for line in term.all("same"):
+            _join([identity.mentions[0] for identity in self.named_in([line])])
+        self.confirmed = set(self.named_in(term.all("same")))
+        self.dropped = set(self.named_in(term.all("dropped")))
+        self.identities = {identity.key: identity for identity in _identities(self.mentions)}
+
+    def _mark_anonymous(self) -> None:
+        hidden = {"participant"}
+        for own in self.senders.values():
+            names = Counter(m.person.name for m in own.values() if m.person.system == "moodle")
+            hidden |= {letters(n) for n, count in names.items() if len(names) == 1 and count > 2}
+        hidden |= {letters(m.person.name) for m in self.mentions if m.person.is_anonymous}
+        for mention in self.mentions:
+            person = mention.person
+            is_hidden = person.system == "moodle" and letters(person.name) in hidden
+            mention.is_anonymous = is_hidden or person.lms_id.startswith("anon_")
+
+    def _join_by_ids(self) -> None:
+        by_id, by_email = defaultdict(list), defaultdict(list)
+        for mention in self.mentions:
+            person = mention.person
+            if person.lms_id:
+                by_id[mention.id].append(mention)
+            elif not mention.roster:
+                by_id[person.system == "gradescope" and person.email, person.name].append(mention)
+            if person.email:
+                by_email[folded(person.email)].append(mention)
+        for found in [*by_id.values(), *by_email.values()]:
+            _join_unless_distinct(found)
+
+    def _join_to_worksheet(self, chapter: str) -> None:
+        senders = [m for m in self.senders[chapter].values() if m.person.system == "moodle"]
+        listed = {
+            mention.person.lms_id: mention
+            for roster in self.rosters.get(chapter, ())
+            for mention in self.listed[roster.number]
+            if mention.person.system == "moodle"
+        }
+        hidden = {m.sender for m in senders if m.is_anonymous}
+        fit = moodle.fit([m.sender for m in senders], [m.person for m in listed.values()], hidden)
+        for mention in senders:
+            found = [listed[person.lms_id] for person in fit.people.get(mention.sender, ())]
+            if fit.by_group:
+                self.teams[mention] = found
+            else:
+                _join([mention, *found])
+
+    def _join_moodle_chapters(self) -> None:
+        """Where no email address has joined them, a name does, if only one person has it."""
+        by_name = defaultdict(list)
+        for mention in self.mentions:
+            if mention.person.system == "moodle" and not mention.is_anonymous:
+                by_name[letters(mention.person.name) or mention.person.name].append(mention)
+        for found in by_name.values():
+            everyone = (m for identity in _identities(found) for m in identity.mentions)
+            if len({folded(m.person.email) for m in everyone} - {""}) > 1 or (
+                not _join_unless_distinct(found)
+            ):
+                for mention in found:
+                    mention.identity.maybe += [m for m in found if m.roster]
+
+    def _candidates(self, mention: Mention) -> list[Mention]:
+        def can_be(other: Mention, alias: str) -> bool:
+            ours, theirs = mention.person, other.person
+            if other in self.teams or (ours.lms_id and ours.system == theirs.system):
+                return False
+            if theirs.system == "moodle" and (other.is_anonymous or alias == theirs.lms_id):
+                return other.chapter == mention.chapter and alias != theirs.name
+            return True
+
+        person = mention.person
+        for alias in aliases_of(person):
+            # One system's number for a student says nothing about another's.
+            if alias != person.lms_id or person.system != "moodle":
+                found = [other for other in self._index.find(alias) if can_be(other, alias)]
+                here = [m for m in found if m.roster and m.chapter == mention.chapter]
+                if found:
+                    return here or found
+        return []
+
+    def _join_by_names(self) -> None:
+        for rank in (3, 2, 1, 0):
+            peers = [mention for mention in self.mentions if mention.rank == rank]
+            if rank == 2:  # Plain rosters are tied to each other, before any is tied to an LMS.
+                by_name = defaultdict(list)
+                for mention in peers:
+                    by_name[mention.person.name].append(mention)
+                    by_name[repr(mention.person)].append(mention)
+                for found in by_name.values():
+                    _join_unless_distinct(found)
+            claims = defaultdict(list)
+            for mention in peers:
+                is_placed = any(m.rank > rank for m in mention.identity.mentions)
+                if not (is_placed or mention.is_anonymous or mention in self.teams):
+                    found = self._candidates(mention)
+                    if len(_identities(found)) == 1:
+                        claims[found[0].identity].append(mention)
+                    else:
+                        mention.identity.maybe += found
+            for identity, claimants in claims.items():
+                if not _join_unless_distinct([identity.mentions[0], *claimants]):
+                    for mention in claimants:
+                        mention.identity.maybe += identity.mentions
+            for mention in peers:
+                self._index.add(mention)
+
+    def _find(self, name: str, line: Line) -> Identity:
+        """Return the one person whom a line of the term file names."""
+        found = self._index.find(name)
+        found = [m for m in found if m.sender.label == name] or found
+        found = [m for m in found if m.chapter == line.chapter] or found
+        if len(identities := _identities(found)) == 1:
+            return identities[0]
+        if identities:
+            labels = [i.mentions[0].person.email or i.mentions[0].sender.label for i in identities]
+            raise line.mistake(
+                f"{name!r} fits several people. Write one of: {'; '.join(labels[:6])}."
+            )
+        close = difflib.get_close_matches(folded(name), self._index.exact, 1)
+        hint = (
+            f"Is it {self._index.exact[close[0]][0].sender.label}? Otherwise give"
+            if close
+            else "Give"
+        )
+        raise line.mistake(
+            f"nobody in a download or roster is called {name!r}. {hint} --roster a list with them."
+        )
+
+    def named_in(self, lines: Iterable[Line]) -> list[Identity]:
+        found = []
+        for line in lines:
+            for name in line.names:
+                with nullcontext() if self._checked else suppress(UserError):
+                    found.append(self._find(name, line))
+        return found
+
+    def on(self, roster: Roster) -> list[Identity]:
+        return [mention.identity for mention in self.listed[roster.number]]

@@ -1,0 +1,123 @@
+"""Sort a chapter's attempts into pieces of work, each with the students who get its score."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from msgspec import Struct
+
+from course_cli.grading.attempts import Attempt
+from course_cli.grading.lateness import Rules, rules_for
+from course_cli.grading.people import Person, Roster, Sender
+from course_cli.grading.register import Identity, Mention, Register
+from course_cli.grading.store import WHOLE_TERM, Store
+from course_cli.grading.term import Line, parse_term, term_text
+
+
+class Syllabus(Struct):
+    """The course's chapters, so that the term file can name one before it is graded."""
+
+    chapters: list[str]
+    number: int = 0
+
+
+@dataclass
+class Member:
+    identity: Identity
+    sender: Sender
+    listing: Person | None  # As a roster last had them.
+
+
+@dataclass
+class Work:
+    attempts: list[Attempt]
+    members: list[Member]  # Without those who dropped.
+    sender: Sender
+    rules: Rules
+    labels: list[str]  # Every name that it came under.
+
+
+@lru_cache(maxsize=2)
+def _register(store: Store, version: int, text: str, checked: bool) -> Register:
+    graded = store.chapters()
+    listed = [name for s in store.entries(WHOLE_TERM, Syllabus) for name in s.chapters]
+    term = parse_term(store.folder, text, sorted({*graded, *listed}))
+    attempts = {name: store.entries(name, Attempt) for name in graded}
+    rosters = {name: store.entries(name, Roster) for name in (*graded, WHOLE_TERM)}
+    register = Register(attempts, rosters, term, checked)
+    register.named_in(term.lines)  # A mistaken name is reported now, whatever its chapter.
+    return register
+
+
+def register_of(store: Store, *, checked: bool = True) -> Register:
+    """Return the same object for as long as the store and the term file say the same."""
+    return _register(store, store.version(), term_text(store.folder), checked)
+
+
+def _latest_sender(attempts: list[Attempt]) -> Sender:
+    """An upload that came by email has no id, but the student's others may."""
+    return max(attempts, key=lambda a: (a.sender.system != "folder", a.serial, a.number)).sender
+
+
+def member_of(identity: Identity, chapter: str, own: list[Attempt]) -> Member:
+    listings = sorted(identity.listings, key=lambda mention: mention.chapter == chapter)
+    sender = _latest_sender(own) if own else (listings or identity.mentions)[-1].sender
+    return Member(identity, sender, listings[-1].person if listings else None)
+
+
+def _declared(register: Register, chapter: str) -> dict[Line, list[Identity]]:
+    """Return who shares work by the term file. A chapter's own line goes before the term's."""
+    lines = register.term.all("partners", chapter) + register.term.all("group", chapter)
+    taken: dict[Identity, Line] = {}
+    found = {}
+    for line in sorted(lines, key=lambda line: (not line.chapter, line.number)):
+        named = register.named_in([line])
+        if len(set(named)) < len(named):
+            raise line.mistake("it names one person twice.")
+        rivals = [(name, taken[i]) for name, i in zip(line.names, named, strict=True) if i in taken]
+        for name, other in rivals:
+            if other.chapter == line.chapter:
+                raise line.mistake(f"{name} is in line {other.number} too. Put them all in one.")
+        if not rivals:
+            found[line] = named
+            taken |= dict.fromkeys(named, line)
+    return found
+
+
+def _circles(sharing: list[list[Identity]]) -> list[list[Identity]]:
+    """Merge the lists that have someone in common."""
+    circles: dict[Identity, list[Identity]] = {}
+    for together in sharing:
+        merged = list(dict.fromkeys(i for each in together for i in circles.get(each, [each])))
+        circles |= dict.fromkeys(merged, merged)
+    return list({id(circle): circle for circle in circles.values()}.values())
+
+
+def works_of(register: Register, chapter: str) -> list[Work]:
+    senders: dict[str, Mention] = register.senders[chapter]
+    own: dict[Identity, list[Attempt]] = {}
+    for attempt in register.attempts[chapter]:
+        own.setdefault(senders[attempt.sender.label].identity, []).append(attempt)
+
+    declared = _declared(register, chapter)
+    teams = {
+        team.identity: [member.identity for member in members]
+        for team, members in register.teams.items()
+        if team.chapter == chapter and members
+    }
+    groups = {*teams, *(named[0] for line, named in declared.items() if line.kind == "group")}
+    submissions: dict[str, list[Identity]] = {}
+    for identity, attempts in own.items():
+        if submission := _latest_sender(attempts).group:
+            submissions.setdefault(submission, []).append(identity)
+    sharing = [[identity, *teams.get(identity, ())] for identity in own]
+
+    works, rules = [], rules_for(register, chapter)
+    for circle in _circles([*sharing, *submissions.values(), *declared.values()]):
+        attempts = sorted((a for i in circle for a in own.get(i, ())), key=lambda a: a.number)
+        people = [i for i in circle if i not in groups and i not in register.dropped]
+        if attempts and people:
+            members = [member_of(identity, chapter, own.get(identity, [])) for identity in people]
+            labels = list(dict.fromkeys(attempt.sender.label for attempt in attempts))
+            sender = _latest_sender(attempts)
+            works.append(Work(attempts, members, sender, rules(circle, attempts), labels))
+    return works
