@@ -1,3 +1,4 @@
+import copy
 import os
 import shutil
 from contextlib import ExitStack, nullcontext
@@ -24,7 +25,9 @@ def kept_workers():
             key = (chapter.name, *(cell.source for cell in chapter.cells), chapter.released)
             if key not in started:
                 started[key] = running.enter_context(Examiner(chapter, **options))
-            return nullcontext(started[key])
+            examiner = copy.copy(started[key])
+            examiner.chapter = chapter
+            return nullcontext(examiner)
 
         patch.setattr(grade, "Examiner", kept)
         yield

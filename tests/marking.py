@@ -62,10 +62,10 @@ class Tab:
 
 class Review:
     def __init__(self, folder, chapter, browser=None):
-        self._folder, self._chapter, self._browser, self._tabs = folder, chapter, browser, []
+        self._folder, self.chapter, self._browser, self._tabs = folder, chapter, browser, []
 
     def __enter__(self):
-        command = [sys.executable, "-m", "course_cli", "review", self._chapter, "--no-browser"]
+        command = [sys.executable, "-m", "course_cli", "review", self.chapter, "--no-browser"]
         self.process = subprocess.Popen(
             command, cwd=self._folder, stdout=subprocess.PIPE, text=True
         )
@@ -94,7 +94,7 @@ class Review:
         return self._tabs[-1]
 
     def ask(self, kind, *parts, body=None):
-        path = "/".join(quote(part, safe="") for part in (kind, self._chapter, *parts))
+        path = "/".join(quote(part, safe="") for part in (kind, self.chapter, *parts))
         address = f"{self.root}/{path}?token={self.token}&names=1"
         with urllib.request.urlopen(address, body and json.dumps(body).encode()) as reply:
             return json.load(reply)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from course_cli.errors import UserError
 from course_cli.grading.attempts import Attempt
@@ -19,6 +20,7 @@ from course_cli.grading.people import (
     letters,
     name_words,
 )
+from course_cli.grading.results import digest
 from course_cli.grading.term import Line, Term
 
 
@@ -43,6 +45,12 @@ class Mention:
         if person.lms_id:
             return (person.system, self.chapter * self.is_anonymous), person.lms_id
         return (("line of", self.roster.number), repr(person)) if self.roster else None
+
+    @cached_property
+    def key(self) -> str:
+        """It stays the same as the store grows."""
+        where = self.roster.number if self.roster else self.chapter
+        return digest(ascii((where, self.sender.label, self.roster and self.person)))
 
     @property
     def rank(self) -> int:
@@ -127,9 +135,9 @@ class Register:
         self.mentions = [m for own in self.senders.values() for m in own.values()]
         self.mentions += [m for own in self.listed.values() for m in own]
         self._mark_anonymous()
-        for place, mention in enumerate(self.mentions):
+        for mention in self.mentions:
             ids = dict([mention.id] if mention.id else [])
-            mention.identity = Identity([mention], ids, str(place))
+            mention.identity = Identity([mention], ids, mention.key)
         self._join_by_ids()
         for chapter in self.senders:
             self._join_to_worksheet(chapter)
@@ -140,7 +148,7 @@ class Register:
             _join([identity.mentions[0] for identity in self.named_in([line])])
         self.confirmed = set(self.named_in(term.all("same")))
         self.dropped = set(self.named_in(term.all("dropped")))
-        self.identities = {identity.key: identity for identity in _identities(self.mentions)}
+        self.identities = {mention.key: mention.identity for mention in self.mentions}
 
     def _mark_anonymous(self) -> None:
         hidden = {"participant"}
@@ -271,6 +279,12 @@ class Register:
                 with nullcontext() if self._checked else suppress(UserError):
                     found.append(self._find(name, line))
         return found
+
+    def key_now(self, chapter: str, label: str, key: str) -> str:
+        """Return the key of someone who had this one, before more was known."""
+        sender = self.senders[chapter].get(label)
+        identity = sender.identity if sender else self.identities.get(key)
+        return identity.key if identity else key
 
     def on(self, roster: Roster) -> list[Identity]:
         return [mention.identity for mention in self.listed[roster.number]]

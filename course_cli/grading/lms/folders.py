@@ -10,8 +10,8 @@ from course_cli.grading.people import Sender
 
 _NOT_A_SUBMISSION = {".csv", ".tsv", ".xlsx", ".md", ".ini", ".yml"}
 _VERSION = re.compile(r"copy|final|old|new|draft|backup|untitled|v?\d{1,2}|copy\d+|untitled\d+|of")
-_ASSIGNMENT = re.compile(
-    r"submi|(?<![a-z])(week|hw|homework|lab|assignment|chapter|class|section)s?(?![a-z])", re.I
+_OF_AN_ASSIGNMENT = re.compile(
+    r"(week|hw|homework|lab|assignment|chapter|class|section|submission|export)s?\d*|\d{1,4}|\w"
 )
 _MOST_DRAFTS = 4
 
@@ -61,20 +61,22 @@ def _whose(label: str, context: Context) -> str:
 def holds_students(top: str, inside: list[File], context: Context, is_alone: bool) -> bool:
     """Whether a folder holds a class, and is not one student's."""
     labels = {_label(file) for file in inside if is_notebook(file) or file.path.suffix == ".zip"}
-    if is_known(top, context):
-        return False
     if sum(is_known(label, context) for label in labels) > (0 if is_alone else 1):
         return True
     owners = {_whose(label, context) for label in labels}
-    is_assignment = bool(_ASSIGNMENT.search(top)) or top in context.chapters
+    words = _whose(top, context).split()
+    is_assignment = all(map(_OF_AN_ASSIGNMENT.fullmatch, words)) and (
+        top in context.chapters or any(len(word) > 1 and word[0].isalpha() for word in words)
+    )
     if not is_alone:
         return is_assignment and len(owners) > 1 and "" not in owners
-    if "submi" in top.lower() or top in (PurePosixPath(context.download).stem, context.chapter):
+    is_download = "submi" in top.lower() or top == PurePosixPath(context.download).stem
+    if (is_assignment or is_download) and owners != {""}:
         return True
-    if len(labels) < 2 or (not is_assignment and len(owners - {""}) < 2):
+    if len(owners - {""}) < 2:
         return False
     is_plain = not any(label.startswith(context.chapter) for label in labels)
-    if is_assignment or is_plain or len(owners) > _MOST_DRAFTS:
+    if is_plain or len(owners) > _MOST_DRAFTS:
         return True
     if not context.system:
         first, second = sorted(labels)[:2]

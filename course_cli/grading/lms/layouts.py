@@ -1,14 +1,15 @@
 """Decide which system a download is from, and group its files by student and attempt."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 
 from course_cli.errors import UserError
 from course_cli.grading.lms import blackboard, brightspace, canvas, folders, gradescope, moodle
 from course_cli.grading.lms.download import File
 from course_cli.grading.lms.upload import NOBODYS, Context, Reading, Upload, is_notebook, renamed
+from course_cli.grading.people import Sender
 
-# A name that fits two is likelier to be the earlier one's, since Canvas's ask the least.
 _SYSTEMS = {
     "gradescope": gradescope,
     "moodle": moodle,
@@ -19,6 +20,34 @@ _SYSTEMS = {
 _FEEDBACK_FORMS = (".zip", ".html", ".ipynb")  # The best last.
 
 
+def _is_regular(sender: Sender) -> bool:
+    """Moodle leaves no underscore in a name, and Canvas no capital."""
+    if sender.system == "canvas":
+        return sender.name == sender.name.lower() or sender.lms_id.startswith("anon_")
+    return sender.system != "moodle" or "_" not in sender.name
+
+
+def _likeliest(tied: list[str], files: list[File], context: Context) -> str:
+    """A student's own name for their file may be in another system's style."""
+    evidence, known = {}, context.known
+    for name in tied:
+        with suppress(UserError):
+            own = [file for file in files if _SYSTEMS[name].claims(file)]
+            senders = {upload.sender for upload in _SYSTEMS[name].read(own, context).uploads}
+            met = sum(
+                bool(known.names_of(name, s.lms_id)) if s.lms_id else known.has_name(s.name)
+                for s in senders
+            )
+            evidence[name] = met, all(map(_is_regular, senders)), len(senders)
+    best = [name for name in evidence if evidence[name] == max(evidence.values())]
+    if len(best) != 1:
+        raise UserError(
+            f"Nothing was changed: the names in {context.download} fit "
+            f"{' and '.join(name.title() for name in tied)}. Say which with --lms."
+        )
+    return best[0]
+
+
 def _system(files: list[File], context: Context) -> str:
     if context.system:
         return context.system
@@ -26,10 +55,14 @@ def _system(files: list[File], context: Context) -> str:
         name: {file.path.parts[0] for file in files if system.claims(file)}
         for name, system in _SYSTEMS.items()
     }
-    best = max(claimed, key=lambda name: len(claimed[name]))
-    others = {f.path.parts[0] for f in files if is_notebook(f)} - claimed[best]
+    if not (most := max(map(len, claimed.values()))):
+        return "folder"
+    tied = [name for name in claimed if len(claimed[name]) == most]
+    best = tied[0] if len(tied) == 1 else _likeliest(tied, files, context)
+    # Canvas's names ask so little that a few can fit by chance.
+    others = {file.path.parts[0] for file in files if is_notebook(file)} - claimed[best]
     is_sure = best != "canvas" or any(canvas.is_known(file, context.known) for file in files)
-    return best if claimed[best] and (is_sure or len(claimed[best]) >= len(others)) else "folder"
+    return best if is_sure or most >= len(others) else "folder"
 
 
 def _is_wrapper(top: str, inside: list[File], context: Context, is_alone: bool) -> bool:
@@ -41,7 +74,12 @@ def _is_wrapper(top: str, inside: list[File], context: Context, is_alone: bool) 
         is_most = 2 * len(tops) > len({file.path.parts[0] for file in work})
         if is_most and (is_alone or len(tops) > 1) and context.system in ("", name):
             return True
-    return folders.holds_students(top, inside, context, is_alone)
+    if folders.holds_students(top, inside, context, is_alone):
+        return True
+    inner = {file.path.parts[0] if len(file.path.parts) > 1 else "" for file in work}
+    if not is_alone or len(inner) != 1 or not min(inner):
+        return False
+    return _is_wrapper(min(inner), [renamed(file, None) for file in work], context, is_alone)
 
 
 def _unwrapped(files: list[File], context: Context) -> list[File]:

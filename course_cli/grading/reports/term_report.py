@@ -13,6 +13,7 @@ from course_cli.grading.reports import progress
 from course_cli.grading.reports.pages import templates
 from course_cli.grading.standing import Row
 from course_cli.grading.store import Store
+from course_cli.grading.works import register_of
 
 PAGE = "term.html"
 _ROWS, _BEHIND = "rows for the term", "falling behind"
@@ -43,7 +44,10 @@ def _noted(store: Store, chapter: str, rows: list[Row]) -> _Outline:
 def _recalled(store: Store, chapter: str) -> _Outline | None:
     makings, outline = store.memo(chapter, _ROWS) or ("", None)
     if makings == software():
-        return msgspec.convert(outline, _Outline)
+        recalled, register = msgspec.convert(outline, _Outline), register_of(store)
+        for row in recalled.rows:
+            row.person = register.key_now(chapter, row.sender.label, row.person)
+        return recalled
     try:
         return _noted(store, chapter, Cohort(store, chapter).refresh().rows())
     except NotGradedYet:

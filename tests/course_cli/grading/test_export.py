@@ -268,7 +268,7 @@ def test_canvas_feedback_opens_under_the_name_of_the_upload(classroom, capsys):
     classroom.grade(
         {
             "ann_1_11_my work.ipynb": work,
-            "ann_1_12_plot.png": "",
+            "ann_1_12_data.csv": "",
             "bo_2_13_work.zip": packed.getvalue(),
             "cy_3_14_work.pdf": "%PDF",
         }

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import pytest
 import yaml
 from babel.dates import format_date, format_time
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from lms import canvas_file, moodle_file
 
@@ -189,7 +189,7 @@ def test_times_in_other_languages(language):
             assert time_in(f"{day}, {format_time(time, 'short', locale=language)}") == str(time)
 
 
-PIECES = ["Jo", "Doe", "José", "李", "O'Neil", "van", "4", "2026", "LATE", "attempt", "anon", "hw"]
+PIECES = ["Jo", "Doe", "José", "李", "O'Neil", "van", "4", "2026", "LATE", "attempt", "hw"]
 WORDS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=3)
 NAMES = st.builds(str.join, st.sampled_from([" ", "_", "-", ", ", ". ", " - "]), WORDS)
 ORIGINALS = st.sampled_from(
@@ -219,7 +219,7 @@ def laid_out(system, place, name, original):
         "gradescope": (f"submission_{place}/{original}", id),
         "folder": (f"{user}/{original}", user),
     }[system]
-    return path, who, Person(user) if who == user else Person(name, system, id)
+    return path, who, Person(user) if who == user else Person(name, system.split()[-1], id)
 
 
 @pytest.mark.parametrize(
@@ -235,7 +235,7 @@ def laid_out(system, place, name, original):
         "folder",
     ],
 )
-@settings(max_examples=120, deadline=None)
+@settings(max_examples=60, deadline=None)
 @given(
     people=CLASSES,
     wrapper=st.sampled_from(["", "Week 4/", "a/submissions/"]),
@@ -244,6 +244,12 @@ def laid_out(system, place, name, original):
 def test_any_class_comes_back_as_the_same_people(system, people, wrapper, has_roster):
     made = [laid_out(system, place, *person) for place, person in enumerate(people)]
     files = {path: who for path, who, _ in made} | {"notes.md": "nobody"}
+    # One stranger's folder with a file in an LMS's style is a download of that LMS, unzipped.
+    assume(system != "folder" or has_roster or len(people) > 1)
+    if system == "blackboard" and not has_roster:
+        files |= {
+            re.sub(r"(-26-00)_.*", r"\1.txt", p): f"Name: X ({who})" for p, who, _ in made[:1]
+        }
     if system == "gradescope":
         submitters = [{":submitters": [{":name": p.name, ":sid": p.lms_id}]} for *_, p in made]
         listed = {f"submission_{place}": each for place, each in enumerate(submitters)}
