@@ -9,9 +9,12 @@ from typing import Any
 
 from course_cli.errors import UserError
 
-WORKBOOKS = (".xlsx", ".xlsm")
 # A workbook is far slower to read than CSV. This is its size unzipped.
 MOST_EXCEL_BYTES = 100_000_000
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
 def text_of(path: Path) -> str:

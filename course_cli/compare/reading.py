@@ -14,7 +14,7 @@ from course_cli.compare.table import EMPTY, MOST_BYTES, Table, refuse_over
 from course_cli.compare.wording import rows_named
 from course_cli.compare.workbook import sheet_as_csv
 from course_cli.errors import UserError
-from course_cli.sheet_files import WORKBOOKS, text_of
+from course_cli.sheet_files import is_workbook, text_of
 
 _SUMMARIES = {"total", "totals", "grand total", "sum", "average", "avg", "mean", "overall"}
 _SUMMARIES |= {"count", "std", "sd", "stdev", "sem", "var", "min", "max", "median"}
@@ -78,7 +78,7 @@ def read_table(
         raise UserError(EMPTY)
     refuse_over(MOST_BYTES, path.stat().st_size, "bytes")
     suffix = path.suffix.lower()
-    if suffix in WORKBOOKS:
+    if is_workbook(path):
         data, notes = sheet_as_csv(path, named, sheet)
         table = read_delimited(data, named, as_text, decimal)
         table.decimal = table.decimal or "."

@@ -7,14 +7,22 @@ from course_cli.errors import UserError
 from course_cli.grading.lms import canvas, moodle
 from course_cli.grading.lms.table import Sheet, Table, from_header, read_tables
 from course_cli.grading.people import Person
+from course_cli.sheet_files import is_workbook
 
 _KEY_HEADER = re.compile(r"student|name|\bs?id\b|_id|definedid|login|e-?mail|user", re.I)
 _PART_OF_NAME = re.compile(r"(first|last|given|family|sur).?name", re.I)
 
 
+def _several_sheets(path: Path, what: str) -> UserError:
+    return UserError(f"Several sheets of {path} could be {what}. Save the right one as CSV.")
+
+
 def _lms_sheet(tables: list[Table], path: Path) -> Sheet | None:
     sheets = (canvas.sheet_of(table, path) or moodle.sheet_of(table) for table in tables)
-    return next(filter(None, sheets), None)
+    found = list(filter(None, sheets))
+    if len(found) > 1 and is_workbook(path):
+        raise _several_sheets(path, "a gradebook")
+    return found[0] if found else None
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -24,6 +32,11 @@ def read_sheet(path: Path) -> Sheet:
         f"{path} is neither a Canvas gradebook (Student, ID, Section) nor a Moodle grading "
         "worksheet. Download one from your LMS."
     )
+
+
+def _has_titles(table: Table) -> bool:
+    cells = (cell for row in table[:10] for cell in row if len(cell.split()) <= 3)
+    return any(map(_KEY_HEADER.search, cells))
 
 
 def _plain_roster(table: Table) -> list[Person]:
@@ -57,6 +70,11 @@ def read_roster(path: Path) -> list[Person]:
     ]
     if sheet := _lms_sheet(tables, path):
         people = list(sheet.people.values())
+    elif len(tables) > 1 and is_workbook(path):
+        tables = list(filter(_has_titles, tables))
+        if len(tables) != 1:
+            raise _several_sheets(path, "the class list")
+        people = _plain_roster(tables[0])
     elif any(cell.strip() for row in tables[0] for cell in row):
         people = _plain_roster(max(tables, key=lambda table: sum(map(len, table))))
     else:

@@ -10,7 +10,7 @@ from pathlib import Path
 from course_cli.errors import UserError
 from course_cli.grading.people import Person
 from course_cli.running.protocol import MEGABYTE
-from course_cli.sheet_files import WORKBOOKS, text_of, workbook_sheets
+from course_cli.sheet_files import is_workbook, text_of, workbook_sheets
 
 LARGEST_SHEET_MB = 20
 MOST_CELLS = 5_000_000
@@ -39,7 +39,7 @@ def read_tables(path: Path) -> Iterator[Table]:
         raise UserError(f"{path} is over {LARGEST_SHEET_MB} MB, too large for a class list.")
     if path.suffix.lower() in _OTHER_FORMATS:
         raise UserError(f"{path} is in a format that can't be read. Save it as CSV or .xlsx.")
-    if path.suffix.lower() in WORKBOOKS:
+    if is_workbook(path):
         sheets = workbook_sheets(path, MOST_CELLS).values()
         yield from [list(filter(None, rows)) for rows in sheets] or [[]]
         return

@@ -17,6 +17,7 @@ from course_cli.errors import UserError
 from course_cli.files import windows_forbids
 from course_cli.grading.lms import download
 from course_cli.grading.lms.download import open_download
+from course_cli.grading.lms.sheets import read_roster
 from course_cli.grading.lms.table import read_tables
 from course_cli.running import workers
 
@@ -177,6 +178,16 @@ def test_formatting_past_the_data_is_no_part_of_a_sheet(tables):
     assert tables(workbook({"empty": [], "a": GRADEBOOK}, bold=["Z1048576", "XFD2"])) == [clean]
     with pytest.raises(UserError, match="spans more than 5,000,000 cells"):
         tables(workbook({"a": GRADEBOOK}, far=["XFD9000"]))
+
+
+def test_the_sheet_is_not_guessed(tmp_path):
+    path, names = tmp_path / "book.xlsx", [["Name"], ["Ann"]]
+    path.write_bytes(workbook({"Notes": [["Room 4", "Mondays"]] * 9, "Class": names}))
+    assert [person.name for person in read_roster(path)] == ["Ann"]
+    for sheet in (names, GRADEBOOK):
+        path.write_bytes(workbook({"Last year": sheet, "This year": sheet}))
+        with pytest.raises(UserError, match="Several sheets"):
+            read_roster(path)
 
 
 def test_any_damage_to_a_workbook_is_one_line(tables):
