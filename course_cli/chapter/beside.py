@@ -1,6 +1,5 @@
 """Decide whose each file beside a notebook is, from what names it and what it holds."""
 
-import ast
 import re
 import shutil
 import tempfile
@@ -10,18 +9,18 @@ from enum import IntEnum, auto
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from course_cli.chapter.code import Statement, parse
+from course_cli.chapter.code import parse
 from course_cli.chapter.mentions import Mentions, Naming, files_written, imported
 from course_cli.chapter.model import Cell, Chapter, Role
-from course_cli.chapter.student_copy import delimiters, without_solutions
+from course_cli.chapter.starters import asks_to_edit, has_gaps, has_stub
+from course_cli.chapter.student_copy import without_solutions
+from course_cli.chapter.tested import checks_without_answer, relies_on
 
 STARTER = ".starter"
 _OURS = ("audit", "released", "autotests.yml", "nbgrader_config.py")
 _SECRET_NAME = re.compile(
     r"(?<![a-z])(solutions?|answers?|rubrics?|hidden|secrets?)(?![a-z])", re.I
 )
-_ASKS = r"\b(edit|implement|complete|fill in|fix|hand in|submit|upload)\b"
-_FORBIDS = re.compile(r"\b(not|never|no need)\b|n['’]t\b", re.I)
 
 
 class Use(IntEnum):
@@ -35,44 +34,6 @@ class Use(IntEnum):
     UNNAMED = auto()  # Every run gets it, but nothing shows that students are meant to have it.
 
 
-def _is_unfinished(function: ast.AST) -> bool:
-    if not isinstance(function, ast.FunctionDef):
-        return False
-    body = function.body[bool(ast.get_docstring(function)) :]
-    last = ast.unparse(body[-1]) if body else "pass"
-    is_empty = len(body) <= 1 and last in ("pass", "...", "return None")
-    return is_empty or last.startswith("raise NotImplementedError")
-
-
-def _has_gaps(code: str) -> bool:
-    """Whether a module has a function to finish. A base class's empty methods don't count."""
-    nodes = [statement.node for statement in parse(code).statements]
-    classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
-    bases = {ast.unparse(base) for node in classes for base in node.bases}
-    methods = [method for node in classes if node.name not in bases for method in node.body]
-    return any(map(_is_unfinished, nodes + methods))
-
-
-def checks_without_answer(chapter: Chapter) -> Iterator[tuple[Cell, list[Cell]]]:
-    """Yield each check that follows no answer and names none, with the cells since the last."""
-    answers = [cell for cell in chapter.with_role(Role.ANSWER, Role.WRITTEN) if cell.is_code]
-    statements = [statement for cell in answers for statement in parse(cell.source).statements]
-    answered = frozenset().union(*(s.binds for s in statements if not s.is_import))
-    above: list[Cell] = []
-    for cell in chapter.cells:
-        if cell.role is not Role.CHECK:
-            above += [cell] * cell.is_code
-            continue
-        if cell.points and not set(above) & set(answers) and not names_tested(cell) & answered:
-            yield cell, above
-        above = []
-
-
-def names_tested(check: Cell) -> frozenset[str]:
-    code = parse(check.source)
-    return code.uses.union(filter(None, (s.checked_function for s in code.statements)))
-
-
 class Files:
     """A name here is a path from the notebook's folder. An empty folder's ends in a slash."""
 
@@ -82,7 +43,8 @@ class Files:
         listed = self._settings.students_edit.get(chapter.source.assignment or chapter.name)
         # Once the settings list an assignment's files, every other module is a helper.
         self.is_settled = listed is not None
-        self._listed = {PurePosixPath(name).as_posix() for name in listed or ()}
+        names = (PurePosixPath(name).as_posix() for name in listed or ())
+        self._listed = {name for name in names if self.written_by_answers.get(name, True)}
         self._texts: dict[str, str] = {}
         self.uses: dict[str, Use] = {}
         self.named_exactly: set[str] = set()  # By the students' copy.
@@ -201,35 +163,19 @@ class Files:
         )
 
     def _is_marked(self, name: str) -> bool:
-        return bool(self.text(name)) and delimiters(self._settings)[0][0] in self.text(name)
+        return self._settings.begin_solution in self.text(name)
 
     def _is_for_editing(self, name: str) -> bool:
         if self._is_marked(name) or (self.folder / f"{name}{STARTER}").is_file():
             return True
         if self.is_settled or not (code := self.text(name)):
             return False
-        prose = "\n\n".join(cell.given for cell in self._chapter.cells if not cell.is_code)
-        asking = rf"{_ASKS}.*{re.escape(PurePosixPath(name).name)}"
-        sentences = (" ".join(s.split()) for s in re.split(r"[.!?]\s|\n\n", prose))
-        is_asked = any(re.search(asking, s, re.I) and not _FORBIDS.search(s) for s in sentences)
-        has_stub = "YOUR CODE HERE" in code or _has_gaps(code) and "NotImplementedError" in code
         is_tested = any(self.relies_on(c, name) for c, _ in checks_without_answer(self._chapter))
-        return is_asked + has_stub + is_tested >= 2
+        return asks_to_edit(self._chapter, name) + has_stub(code) + is_tested >= 2
 
     def relies_on(self, check: Cell, name: str) -> bool:
         """Whether a check names a file, or uses what earlier code made of it."""
-
-        def names_it(code: str) -> bool:
-            return Mentions(code=[code]).naming(name) == Naming.EXACTLY
-
-        tainted: set[str] = set()
-        earlier = (cell for cell in self._chapter.cells[: check.slot] if cell.is_code)
-        statements: list[Statement] = [s for c in earlier for s in parse(c.source).statements]
-        offered = parse(self.text(name)).binds
-        for statement in statements:
-            if statement.uses & tainted or names_it(statement.text):
-                tainted |= statement.binds or offered
-        return names_it(check.source) or bool(names_tested(check) & tainted)
+        return relies_on(self._chapter, check, name, self.text(name))
 
     def _starter(self, name: str) -> bytes | None:
         """Return what students begin a file with, or None if the only copy may be the model's."""
@@ -238,7 +184,7 @@ class Files:
             return given.read_bytes()
         if self._is_marked(name):
             return without_solutions(code, name, self._settings).encode()
-        return path.read_bytes() if _has_gaps(code) else None
+        return path.read_bytes() if has_gaps(code) else None
 
     @cached_property
     def starters(self) -> dict[str, bytes]:

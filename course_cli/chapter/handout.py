@@ -56,8 +56,18 @@ def _public(chapter: Chapter, course: Sequence[Chapter]) -> Iterator[tuple[str, 
             )
 
 
+def _with_empty_folders(chapter: Chapter, data: dict[str, bytes]) -> dict[str, bytes]:
+    """Neither git nor `course start` keeps a folder that holds nothing."""
+    empty = [name for name in chapter.files.having(Use.PUBLIC) if name.endswith("/")]
+    for name in chapter.files.having(Use.WRITTEN) + empty:
+        folder = name[: name.rfind("/") + 1]
+        if folder and not any(other.startswith(folder) for other in data):
+            data[f"{folder}README.txt"] = b"Your code writes its files here.\n"
+    return data
+
+
 def hand_out(chapters: Sequence[Chapter]) -> list[Handout]:
-    handouts = [Handout(chapter, dict(_public(chapter, chapters))) for chapter in chapters]
+    handouts = [Handout(c, _with_empty_folders(c, dict(_public(c, chapters)))) for c in chapters]
     first: dict[str, Handout] = {}
     for handout in handouts:
         require_no_leak(handout.chapter, handout.data)

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
-from course_cli.chapter.beside import Use, checks_without_answer, names_tested
+from course_cli.chapter.beside import Use
 from course_cli.chapter.code import parse
 from course_cli.chapter.mentions import Mentions
 from course_cli.chapter.model import Cell, Chapter, Role, nbgrader_field
 from course_cli.chapter.student_copy import delimiters
+from course_cli.chapter.tested import checks_without_answer, names_tested
 from course_cli.errors import UserError
 from course_cli.files import read_notebook
 
@@ -164,7 +165,7 @@ def _leaks_in_file(chapter: Chapter, name: str, content: bytes, search: _Search)
         yield f"repeats what {original.id} keeps secret. Take that out of it"
     if marker := search.marker_in(text):
         yield f"has {marker!r}, which hides nothing there. Move that to a file of its own"
-    if files.uses[name] is Use.PUBLIC:
+    if files.uses.get(name) is Use.PUBLIC:
         for check, _ in (
             checks_without_answer(chapter) if is_module and not files.is_settled else ()
         ):

@@ -40,7 +40,7 @@ _AS_DEFAULT = {"kernel_name": ("python", "python3")}
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are nbgrader's, repeated so that a course with no settings need not load it."""
+    """The defaults are for a course with no such file, which then need not load nbgrader."""
 
     config: Config = field(default_factory=Config)
     root: str = ""
@@ -48,14 +48,15 @@ class Settings:
     source: str = "source"
     release: str = "release"
     notebooks: str = "*"
-    ignore: Sequence[str] = (".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback")
-    include: Sequence[str] = ("*",)
-    largest_kb: int = 100_000
+    ignore: Sequence[str] = ()
+    include: Sequence[str] = ()
+    largest_kb: int = 0
     students_edit: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By assignment.
     timeout: float | None = 30
     skip_tag: str = "skip-execution"
     header: str = ""
     footer: str = ""
+    begin_solution: str = "BEGIN SOLUTION"
 
     @property
     def is_default(self) -> bool:
@@ -152,6 +153,7 @@ def read_settings(course: Path, elsewhere: Sequence[str] = ()) -> Settings:
             root = layout.root
         execute = preprocessors.Execute(**options)
         frame = preprocessors.IncludeHeaderFooter(**options)
+        solutions = preprocessors.ClearSolutions(**options)
         edited = converters.Autograde(layout, **options).exclude_overwriting
     except TraitError as error:
         raise UserError(f"{paths[-1]} has a bad value: {' '.join(str(error).split())}") from None
@@ -170,4 +172,5 @@ def read_settings(course: Path, elsewhere: Sequence[str] = ()) -> Settings:
         execute.skip_cells_with_tag,
         frame.header,
         frame.footer,
+        solutions.begin_solution_delimeter,
     )

@@ -1,8 +1,9 @@
 """Try a chapter's checks on the model answers and on a blank copy, before any student's."""
 
-from course_cli.chapter.beside import checks_without_answer
+from course_cli.chapter.beside import STARTER
 from course_cli.chapter.mentions import Mentions, Naming
 from course_cli.chapter.model import Role
+from course_cli.chapter.tested import checks_without_answer
 from course_cli.console import say
 from course_cli.errors import Unreadable, UserError
 from course_cli.running.examiner import Examiner
@@ -55,14 +56,21 @@ def _require_blank_fails(examiner: Examiner) -> None:
                     f"Nothing was graded, because a blank copy passes {check.id} with your {name}, "
                     f"which may be the model answer. {files.how_to_settle(name)}."
                 )
-    names = ", ".join(check.id for check in free)
+    for name in files.without_model if free else []:
+        its_own = {check for check in checks if files.relies_on(check, name)}
+        if name in files.starters and its_own and its_own.issubset(free):
+            raise UserError(
+                f"Nothing was graded, because your {name} passes all its checks, so it is no "
+                f"starter. Mark its solutions, or put what students begin with in {name}{STARTER}."
+            )
     if free and len(free) == len(checks):
+        names = ", ".join(check.id for check in free)
         raise UserError(
             f"Nothing was graded, because a blank copy of {chapter.name} passes every check "
             f"({names}). Mark the answers as solutions, and have the checks fail without them."
         )
-    if free:
-        say(f"A blank copy passes {names}, so everyone gets those points.")
+    if earning := [check.id for check in checks if blank.verdicts[check.id].earned(check)]:
+        say(f"A blank copy earns points in {', '.join(earning)}, so everyone gets those.")
 
 
 def require_sound_checks(examiner: Examiner) -> None:

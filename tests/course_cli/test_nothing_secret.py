@@ -126,18 +126,18 @@ def test_only_the_files_that_students_are_meant_to_have(tmp_path):
         answer_cell("a", "from reference import f\nopen('my people.csv'), open('key.csv')"),
         check_cell("t", "f\n" + HIDDEN("open('secret.csv'), open('data/test/y.csv')"), 1),
         answer_cell("b", f"%%writefile shapes.py\n{MARKED}"),
-        answer_cell("c", "out = 'data/out.csv'\ntable.to_csv(out)"),
-        check_cell("u", "import shapes, lib, buggy\nopen('data/out.csv')", 1),
+        answer_cell("c", "out = 'out/t.csv'\ntable.to_csv(out)"),
+        check_cell("u", "import shapes, lib, buggy\nopen('out/t.csv')", 1),
         written_cell("w", "![](figures/a.png)", 1),
     ]
     public = ["my people.csv", "figures/q.png", "texts/one.txt", "data/train/y.csv", "table.json"]
     secret = ["secret.csv", "key.csv", "reference.py", "shapes.py", "figures/a.png", "other.csv"]
-    secret += ["data/test/y.csv", "data/out.csv", "texts/answers.txt", "buggy.py"]
+    secret += ["data/test/y.csv", "out/t.csv", "texts/answers.txt", "buggy.py"]
     files = dict.fromkeys(public, "open") | dict.fromkeys(secret, "SECRET")
     files |= {"helper.py": "open('table.json')", "buggy.py.starter": "x = 0"}
     files["lib.py"] = "def f():\n    ### BEGIN SOLUTION\n    return 'SECRET'\n    ### END SOLUTION"
     found = published(tmp_path, cells, files)
-    assert set(found) == {*public, "hw.ipynb", "helper.py", "lib.py", "buggy.py"}
+    assert set(found) == {*public, "hw.ipynb", "helper.py", "lib.py", "buggy.py", "out/README.txt"}
     assert "SECRET" not in str(found) and "YOUR CODE HERE" in found["lib.py"]
 
 

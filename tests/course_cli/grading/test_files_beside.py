@@ -90,6 +90,12 @@ def test_a_file_that_may_be_the_model_answer_stops_everything(classroom, cells, 
         graded(classroom, cells, {name: MEAN}, {"a": {}})
 
 
+def test_a_starter_that_passes_its_checks_stops_everything(classroom):
+    beside = {"lib.py": f"{MEAN}def later():\n    raise NotImplementedError"}
+    with pytest.raises(UserError, match="lib.py passes all its checks"):
+        graded(classroom, [TEST_OF_LIB], beside, {"a": {}})
+
+
 def test_a_resubmission_that_changes_only_the_module_counts(classroom):
     cells, beside = [TEST_OF_LIB], {"lib.py": "def mean(xs):\n    raise NotImplementedError"}
     assert graded(classroom, cells, beside, {"a": {"lib.py": "mean = max"}})["a"] == ("graded", "0")

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from helpers import HOMEWORK, ROOT, write_course
+from helpers import HOMEWORK, ROOT, write_course, write_files
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course_cli.errors import UserError
@@ -9,12 +9,13 @@ from course_cli.files import files_under
 from course_cli.publishing.site.build import build_site
 
 pytestmark = pytest.mark.slow
-COUNTED = new_code_cell("with open('../runs', 'a') as runs:\n    runs.write('x')")
+COUNTED = new_code_cell("import os\nwith open(os.environ['RUNS'], 'a') as f:\n    f.write('x')")
 CELLS = [new_markdown_cell("# Homework\n\n## Part one"), COUNTED, *HOMEWORK[:4], *HOMEWORK[8:]]
 
 
 @pytest.fixture
-def build(tmp_path):
+def build(tmp_path, monkeypatch):
+    monkeypatch.setenv("RUNS", str(tmp_path / "runs"))
     shutil.copytree(ROOT / "docs", tmp_path / "docs", ignore=shutil.ignore_patterns("*.md"))
     (tmp_path / "docs/index.md").write_text("# Start\n\n```{toctree}\n:glob:\nchapters/*\n```")
 
@@ -34,6 +35,12 @@ def test_solutions_come_on_request_and_leave_no_trace(build, tmp_path):
     assert "pythagora" not in public.lower() and "130473266" not in public
     assert (tmp_path / "site/CNAME").exists()
     assert (tmp_path / "runs").read_text() == "x"
+
+
+def test_a_lesson_runs_among_the_files_that_students_get(build, tmp_path):
+    write_files(tmp_path / "solutions", {"shown.txt": "SHOWN", "kept.txt": "KEPT"})
+    site = build(new_code_cell("name = 'shown.txt'\nprint([open(f).read() for f in os.listdir()])"))
+    assert "KEPT" not in site and (tmp_path / "site/notebooks/shown.txt").read_text() == "SHOWN"
 
 
 @pytest.mark.parametrize(
