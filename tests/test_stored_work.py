@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 from helpers import CHAPTERS, HOMEWORK, ROOT, assert_refused, check_cell, grades
+from lms import fill, worksheet
 
 from course_cli.chapter.model import load_chapter
 from course_cli.errors import UserError
@@ -100,3 +101,17 @@ def test_an_upgrade_that_was_cut_short_starts_again(term):
 def test_a_truncated_database_of_format_1(term):
     os.truncate(term.into / "gradebook.db", 9000)
     assert_refused(term.command("export"), "gradebook.db is damaged", "Restore")
+
+
+def test_a_folder_of_format_2_from_before_names_were_joined(classroom):
+    """It has one Canvas id under two names, and a Moodle group as if it were a student."""
+    with zipfile.ZipFile(STORED / "format-2.zip") as archive:
+        archive.extractall(classroom.folder)
+    people = [{"id": id, "name": f"N{id} Test", "group": "Team A"} for id in (1, 2)]
+    assert [row["Grade"] for row in fill(classroom, worksheet(people))] == ["7", "7"]
+    assert {label: row["score"] for label, row in classroom.grades().items()} == {
+        "annmarried_1": "6",
+        "bo_2": "5",
+    }
+    packed = zipfile.ZipFile(classroom.into / "hw/feedback.zip").namelist()
+    assert packed == ["annmarried_1_21_hw.ipynb"]  # Which of Bo's uploads is which was not kept.

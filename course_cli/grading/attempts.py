@@ -83,6 +83,19 @@ def _passed_over(later: Attempt, result: Result) -> Doubt:
     return Doubt(text, digest("later", later.contents, str(later.serial)))
 
 
+def _is_dated_before(
+    counted: Attempt, others: Sequence[Attempt], results: Mapping[str, Result]
+) -> bool:
+    """Copying can change a file's own date, so that is a reason to ask and no more."""
+
+    def date(attempt: Attempt) -> str:
+        return max((file.modified for file in attempt.files), default="")
+
+    ours, wording = date(counted), results[counted.contents].wording
+    dates = (date(other) for other in others if results[other.contents].wording != wording)
+    return any(len(theirs) == len(ours) and theirs > ours for theirs in dates)
+
+
 def _unclear_order(
     arrived: Sequence[Attempt], counted: Attempt, results: Mapping[str, Result]
 ) -> Doubt | None:
@@ -92,6 +105,9 @@ def _unclear_order(
         if len({results[a.contents].wording for a in worked if a.serial == counted.serial}) > 1:
             text = "two different files came under one upload's name: is this the right one?"
             return Doubt(text, digest("twice", counted.contents))
+    elif worked and worked[-1] is counted and _is_dated_before(counted, worked, results):
+        text = "the file that came last is dated before one that came earlier: is it the latest?"
+        return Doubt(text, digest("older", counted.contents))
     elif worked and len(set(wordings[wordings.index(wordings[-1]) :])) > 1:
         last = worked[-1]
         if last is counted or last.contents != counted.contents:

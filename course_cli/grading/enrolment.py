@@ -45,7 +45,11 @@ def add_roster(store: Store, chapter: str, roster: Roster) -> Roster:
     roster.number = store.add(chapter, roster)
     register = register_of(store, checked=False)
     new = _named(register.listed[roster.number], register)
-    listed = [m for m in register.mentions if m.roster and m.roster.number != roster.number]
+    # A list that fits nobody's work may name the same class in another way.
+    with_work = {m.identity for m in register.mentions if not m.roster}
+    with_work.update(m.identity for members in register.teams.values() for m in members)
+    earlier = (own for number, own in register.listed.items() if number != roster.number)
+    listed = [m for own in earlier if any(m.identity in with_work for m in own) for m in own]
     if old := _named(listed, register):
         _require_overlap(store, old, new, "roster")
     else:

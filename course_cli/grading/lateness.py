@@ -3,14 +3,15 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from course_cli.grading.attempts import Attempt, History
 from course_cli.grading.register import Identity, Register
 from course_cli.grading.results import Result
-from course_cli.grading.term import Line, Penalty
+from course_cli.grading.term import TERM, Line, Penalty
 
 _DAY = timedelta(days=1)
+_UNTIL_TOLD = f"until a `late` line in {TERM} says more"
 
 
 @dataclass(frozen=True)
@@ -42,23 +43,20 @@ def _times(
     """Moodle's downloads have no times, but the worksheet that came next has the latest one."""
     texts = {attempt.number: attempt.time for attempt in attempts if attempt.time}
     senders = register.senders[chapter]
-    for identity in circle:
-        own = [
-            attempt.number
-            for attempt in attempts
-            if (sent := senders[attempt.sender.label]).person.system == "moodle"
-            and (sent.identity is identity or sent in register.teams)
-        ]
-        for mention in identity.listings:
-            time, roster = mention.person.submitted, mention.roster
-            before = [number for number in own if roster and number < roster.number]
+    sent = {a.number: senders[a.sender.label] for a in attempts if a.sender.system == "moodle"}
+    for listing in (mention for identity in circle for mention in identity.listings):
+        time, roster = listing.person.submitted, listing.roster
+        if time and roster and listing.chapter == chapter:
+            own = (n for n, sender in sent.items() if register.is_row_of(listing, sender))
+            before = [number for number in own if number < roster.number]
             is_stale = any(texts.get(number) == time for number in before)
-            if mention.chapter == chapter and time and before and not is_stale:
+            if before and not is_stale:
                 texts.setdefault(before[-1], time)
-    zone = register.term.one("time zone")
+    line = register.term.one("time zone")
+    zone = line.zone if line else UTC
     times = {number: datetime.fromisoformat(text) for number, text in texts.items()}
     return {
-        number: time.astimezone(zone.zone).replace(tzinfo=None) if zone and time.tzinfo else time
+        number: time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time
         for number, time in times.items()
     }
 
@@ -73,14 +71,15 @@ def _by_student(register: Register, kind: str, chapter: str) -> dict[Identity, L
     return found
 
 
-def _require_comparable(register: Register, chapter: str, deadline: Line) -> None:
+def _require_comparable(register: Register, chapter: str, line: Line) -> None:
     attempts = register.attempts[chapter]
     times = [datetime.fromisoformat(attempt.time) for attempt in attempts if attempt.time]
     if any(time.tzinfo for time in times) and not register.term.one("time zone"):
-        raise deadline.mistake("say by which clock, in a line such as `time zone: Europe/Paris`.")
+        raise line.mistake("say by which clock, in a line such as `time zone: Europe/Paris`.")
     is_listed = any(p.submitted for r in register.rosters[chapter] for p in r.people)
-    if attempts and not (times or is_listed or any(a.sender.system == "canvas" for a in attempts)):
-        raise deadline.mistake(
+    is_told = times or is_listed or any(attempt.sender.system == "canvas" for attempt in attempts)
+    if attempts and line.kind == "deadline" and not is_told:
+        raise line.mistake(
             f"nothing says when {chapter} was handed in. In Moodle, give its grading worksheet as "
             "--roster. Otherwise take this line away, and write `late` lines instead."
         )
@@ -91,8 +90,9 @@ def rules_for(register: Register, chapter: str) -> Callable[[list[Identity], lis
         register.term.one(kind, chapter) for kind in ("late penalty", "deadline", "grace")
     )
     extensions, told = (_by_student(register, kind, chapter) for kind in ("extension", "late"))
-    if deadline:
-        _require_comparable(register, chapter, deadline)
+    for line in [deadline, *extensions.values()]:
+        if line and line.time:
+            _require_comparable(register, chapter, line)
     usual = deadline.time if deadline else None
 
     def end_of(extension: Line) -> datetime:
@@ -142,11 +142,11 @@ def _measure(rules: Rules, alike: Sequence[Attempt], is_flagged: bool) -> Latene
         doubt = ""
         if is_flagged and extension:
             doubt = "Canvas calls this late, but not whether it kept to the extension"
-            return Lateness(doubt=f"{doubt}; nothing is charged")
+            return Lateness(doubt=f"{doubt}; nothing is charged {_UNTIL_TOLD}")
         if rules.due and not any(attempt.sender.system == "canvas" for attempt in alike):
-            doubt = "it is not known when this was handed in; nothing is charged"
+            doubt = f"it is not known when this was handed in; nothing is charged {_UNTIL_TOLD}"
         if is_flagged and rules.penalty and rules.penalty.is_daily:
-            doubt = "Canvas calls this late, but not by how much; one day is charged"
+            doubt = f"Canvas calls this late, but not by how much; one day is charged {_UNTIL_TOLD}"
         return Lateness(is_flagged, time=time, doubt=doubt)
     if over <= rules.grace:
         return Lateness(time=time)

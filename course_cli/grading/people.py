@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from msgspec import Struct
 
@@ -69,15 +70,18 @@ def file_names(senders: Iterable[Sender]) -> dict[str, str]:
     return names
 
 
+@cache
 def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+@cache
 def name_words(text: str) -> str:
     """Make "Doe, Jane" and "jane_doe" equal."""
     return " ".join(sorted(filter(None, re.split(r"[\s,_]+", folded(text)))))
 
 
+@cache
 def letters(text: str) -> str:
     """Keep what survives when an LMS makes a name fit for a file."""
     return re.sub(r"[\W_]", "", folded(text))

@@ -3,9 +3,9 @@
 import difflib
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from course_cli.errors import UserError
 from course_cli.grading.attempts import Attempt
@@ -40,8 +40,7 @@ class Mention:
         """Where its id holds, and the id. Two with different ids in one place are two people."""
         person = self.person
         if person.system == "moodle":  # It numbers people afresh for each assignment.
-            place = self.chapter or (self.roster and self.roster.number)
-            return ("moodle", place, self.roster is None), person.lms_id
+            return ("moodle", self.roster.number if self.roster else self.chapter), person.lms_id
         if person.lms_id:
             return (person.system, self.chapter * self.is_anonymous), person.lms_id
         return (("line of", self.roster.number), repr(person)) if self.roster else None
@@ -118,10 +117,9 @@ class Register:
         attempts: Mapping[str, Sequence[Attempt]],
         rosters: Mapping[str, Sequence[Roster]],
         term: Term,
-        checked: bool = True,
     ) -> None:
-        """Unless ``checked``, the term may name people whose download or roster is yet to come."""
-        self.attempts, self.rosters, self.term, self._checked = attempts, rosters, term, checked
+        self.attempts, self.rosters, self.term = attempts, rosters, term
+        self.mistakes: list[UserError] = []  # Names in the term file that fit nobody, or several.
         self.senders = {
             chapter: {a.sender.label: Mention(chapter, as_person(a.sender), a.sender) for a in own}
             for chapter, own in attempts.items()
@@ -146,8 +144,8 @@ class Register:
         self._join_by_names()
         for line in term.all("same"):
             _join([identity.mentions[0] for identity in self.named_in([line])])
-        self.confirmed = set(self.named_in(term.all("same")))
         self.dropped = set(self.named_in(term.all("dropped")))
+        self.named_in(term.lines)
         self.identities = {mention.key: mention.identity for mention in self.mentions}
 
     def _mark_anonymous(self) -> None:
@@ -162,10 +160,12 @@ class Register:
             mention.is_anonymous = is_hidden or person.lms_id.startswith("anon_")
 
     def _join_by_ids(self) -> None:
-        by_id, by_email = defaultdict(list), defaultdict(list)
+        by_id, by_email = defaultdict[Hashable, list[Mention]](list), defaultdict(list)
         for mention in self.mentions:
             person = mention.person
-            if person.lms_id:
+            if person.system == "moodle" and mention.roster and mention.chapter:
+                by_id[mention.chapter, person.lms_id].append(mention)
+            elif person.lms_id:
                 by_id[mention.id].append(mention)
             elif not mention.roster:
                 by_id[person.system == "gradescope" and person.email, person.name].append(mention)
@@ -184,10 +184,12 @@ class Register:
         }
         hidden = {m.sender for m in senders if m.is_anonymous}
         fit = moodle.fit([m.sender for m in senders], [m.person for m in listed.values()], hidden)
+        # An earlier worksheet may have been another assignment's, with other groups.
+        latest = {mention.identity: mention for mention in listed.values()}
         for mention in senders:
             found = [listed[person.lms_id] for person in fit.people.get(mention.sender, ())]
             if fit.by_group:
-                self.teams[mention] = found
+                self.teams[mention] = [m for m in found if latest[m.identity] is m]
             else:
                 _join([mention, *found])
 
@@ -276,9 +278,23 @@ class Register:
         found = []
         for line in lines:
             for name in line.names:
-                with nullcontext() if self._checked else suppress(UserError):
+                try:
                     found.append(self._find(name, line))
+                except UserError as mistake:
+                    self.mistakes.append(mistake)
         return found
+
+    def is_row_of(self, listing: Mention, sender: Mention) -> bool:
+        """Whether a worksheet's row is about this very upload, and not another assignment's."""
+        if sender not in self.teams:
+            return listing.person.lms_id == sender.person.lms_id
+        is_reused = any(
+            other.chapter != listing.chapter and other.person == listing.person
+            for other in takewhile(lambda other: other is not listing, listing.identity.listings)
+        )
+        return not is_reused and any(
+            m.person.lms_id == listing.person.lms_id for m in self.teams[sender]
+        )
 
     def key_now(self, chapter: str, label: str, key: str) -> str:
         """Return the key of someone who had this one, before more was known."""

@@ -37,20 +37,24 @@ class Work:
 
 
 @lru_cache(maxsize=2)
-def _register(store: Store, version: int, text: str, checked: bool) -> Register:
+def _register(store: Store, version: int, text: str) -> Register:
     graded = store.chapters()
     listed = [name for s in store.entries(WHOLE_TERM, Syllabus) for name in s.chapters]
     term = parse_term(store.folder, text, sorted({*graded, *listed}))
     attempts = {name: store.entries(name, Attempt) for name in graded}
     rosters = {name: store.entries(name, Roster) for name in (*graded, WHOLE_TERM)}
-    register = Register(attempts, rosters, term, checked)
-    register.named_in(term.lines)  # A mistaken name is reported now, whatever its chapter.
-    return register
+    return Register(attempts, rosters, term)
 
 
 def register_of(store: Store, *, checked: bool = True) -> Register:
-    """Return the same object for as long as the store and the term file say the same."""
-    return _register(store, store.version(), term_text(store.folder), checked)
+    """Return the same object for as long as the store and the term file say the same.
+
+    Unless ``checked``, that file may name people whose download or roster is about to be added.
+    """
+    register = _register(store, store.version(), term_text(store.folder))
+    if checked and register.mistakes:
+        raise UserError(str(register.mistakes[0]))
+    return register
 
 
 def _latest_sender(attempts: list[Attempt]) -> Sender:
@@ -113,7 +117,9 @@ def works_of(register: Register, chapter: str) -> list[Work]:
 
     works, rules = [], rules_for(register, chapter)
     for circle in _circles([*sharing, *submissions.values(), *declared.values()]):
-        attempts = sorted((a for i in circle for a in own.get(i, ())), key=lambda a: a.number)
+        # What a student handed in stays their partners' when they drop.
+        sent = (own.get(i, ()) for i in circle if not (i in groups and i in register.dropped))
+        attempts = sorted((a for each in sent for a in each), key=lambda a: a.number)
         people = [i for i in circle if i not in groups and i not in register.dropped]
         if attempts and people:
             members = [member_of(identity, chapter, own.get(identity, [])) for identity in people]

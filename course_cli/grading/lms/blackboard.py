@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from course_cli.errors import Unreadable, UserError
 from course_cli.grading.lms.download import File
-from course_cli.grading.lms.times import serial_of
+from course_cli.grading.lms.times import serial_of, time_in
 from course_cli.grading.lms.upload import Context, Reading, Upload, renamed
 from course_cli.grading.people import Sender
 
@@ -16,8 +16,13 @@ _NAME = re.compile(
 )
 
 
+def _time(match: re.Match[str]) -> str:
+    return f"{match['day']} {match['clock'].replace('-', ':')}"
+
+
 def claims(file: File) -> bool:
-    return bool(_NAME.fullmatch(file.path.parts[0]))
+    match = _NAME.fullmatch(file.path.parts[0])
+    return bool(match and time_in(_time(match)))
 
 
 def _user_on(receipt: File) -> str:
@@ -65,7 +70,7 @@ def read(files: list[File], context: Context) -> Reading:
     reading = Reading("blackboard")
     for file, match in matches:
         user = match["who"].removeprefix(assignment)
-        time = f"{match['day']} {match['clock'].replace('-', ':')}"
+        time = _time(match)
         upload = Upload(Sender(user, user, "blackboard"), time=time, serial=serial_of(time))
         upload.assignment = assignment
         if match["file"]:

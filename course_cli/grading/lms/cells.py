@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from course_cli.grading.lms import canvas, moodle
 from course_cli.grading.lms.table import Sheet, number, title_words
-from course_cli.grading.people import Person, could_be_in_a_file_name
+from course_cli.grading.people import Person, could_be_in_a_file_name, folded
 from course_cli.grading.register import Identity, Register
 from course_cli.grading.reports.totals import Student
 from course_cli.grading.standing import Row
@@ -75,7 +75,8 @@ def _may_be_a_group(row: Row, identity: Identity, register: Register, chapter: s
     sent = [
         m for m in mentions if (m.chapter, m.roster, m.person.system) == (chapter, None, "canvas")
     ]
-    if not sent or row.group or identity in register.confirmed:
+    confirmed = {folded(name) for line in register.term.all("same") for name in line.names}
+    if not sent or row.group or any(folded(m.sender.label) in confirmed for m in sent):
         return False
     names = {mention.person.name for mention in identity.listings}
     return not any(could_be_in_a_file_name(name, m.person.name) for name in names for m in sent)

@@ -67,16 +67,19 @@ def _canvas_column(sheet: Sheet, chapter: str, top: float, earlier: list[Exporte
 def _chapter_of_worksheet(sheet: Sheet, register: Register, chosen: list[str]) -> str:
     """Its participants' numbers tell. Groups' names recur from one assignment to the next."""
     people = list(sheet.people.values())
-    ids, sure, possible = {(person.lms_id, person.name) for person in people}, [], []
+    ids = {(person.lms_id, person.name) for person in people}
+    by_number, by_roster, possible = [], [], []
     for chapter, mentions in register.senders.items():
         own = [m for m in mentions.values() if m.person.system == "moodle"]
         fit = moodle.fit([m.sender for m in own], people, {m.sender for m in own if m.is_anonymous})
-        rosters = register.rosters[chapter]
-        listed = {(p.lms_id, p.name) for r in rosters for p in r.people if p.system == "moodle"}
-        if ids & listed or (fit.people and not fit.by_group):
-            sure.append(chapter)
-        elif fit.people and not listed:
+        listed = {(p.lms_id, p.name) for roster in register.rosters[chapter] for p in roster.people}
+        if fit.people and not fit.by_group:
+            by_number.append(chapter)
+        elif ids & listed:
+            by_roster.append(chapter)
+        elif fit.people and (chosen == [chapter] or not any(map(register.teams.get, own))):
             possible.append(chapter)
+    sure = by_number or by_roster
     found = [chapter for chapter in sure or possible if chapter in chosen or not chosen]
     if sure and not found:
         raise UserError(f"Nothing was written: this worksheet is for {sure[0]}. Check --chapter.")
@@ -147,7 +150,12 @@ def _report(column: Column, sheet: Sheet, term: Path) -> None:
 
 
 def _fill_sheet(
-    store: Store, sheet: Sheet, chosen: list[str], named: str | None, missing_as_zero: bool
+    store: Store,
+    cohorts: dict[str, Cohort],
+    sheet: Sheet,
+    chosen: list[str],
+    named: str | None,
+    missing_as_zero: bool,
 ) -> list[Column]:
     """The sheet is stored as evidence of who is who, so that the reports agree with it."""
     home = WHOLE_TERM
@@ -155,9 +163,8 @@ def _fill_sheet(
         home = _chapter_of_worksheet(sheet, register_of(store, checked=False), chosen)
         chosen = chosen or [home] * bool(home)
     roster = add_roster(store, home, Roster(list(sheet.people.values()), exported=True))
-    cohorts = {name: Cohort(store, name).refresh() for name in store.chapters()}
     register, earlier = register_of(store), store.entries(WHOLE_TERM, Exported)
-    everyone = students({name: cohort.rows() for name, cohort in cohorts.items()})
+    everyone = students({name: cohort.refresh().rows() for name, cohort in cohorts.items()})
     by_key = {student.key: student for student in everyone}
     owners = register.on(roster)
     if not any(r.history for o in owners if o.key in by_key for r in by_key[o.key].rows.values()):
@@ -206,18 +213,18 @@ def export(
         if not (graded := store.chapters()):
             raise UserError(f"Nothing has been graded in {into}. Run `course grade` first.")
         chosen = list(dict.fromkeys(pick_chapter(graded, name) for name in chapters))
+        cohorts = {name: Cohort(store, name) for name in graded}
         if path:
             out = _checked_out(out or into / f"{path.stem}-filled.csv", path)
             sheet, changes = read_sheet(path), into / "changes.csv"
             with store.transaction():
-                columns = _fill_sheet(store, sheet, chosen, column, missing_as_zero)
+                columns = _fill_sheet(store, cohorts, sheet, chosen, column, missing_as_zero)
                 _write_sheet(sheet, columns, out, changes)
             for each in columns:
                 _report(each, sheet, into / TERM)
             order = " Do so before you upload the feedback." * (sheet.system == "moodle")
             say(f"Upload {out} to {sheet.system.title()}.{order}", "bold")
             say(f"Every cell that it changes: {changes}")
-        cohorts = {name: Cohort(store, name) for name in graded}
         results = {name: write_reports(cohort) for name, cohort in cohorts.items()}
         write_atomically(into / "totals.csv", spreadsheet(totals_table(results, missing_as_zero)))
         say(f"Totals across chapters: {into / 'totals.csv'}")

@@ -94,8 +94,8 @@ class _Handler(web.RequestHandler):
 
     def row(self, name: str, student: str) -> Row:
         cohort, label = self.desk.cohort(name).refresh(), self.desk.label(name, student)
-        if label not in cohort.works:
-            raise UserError("This student has been dropped. Reload this page.")
+        if label not in cohort.attempts:
+            raise UserError("This student was dropped, or joined to another. Reload this page.")
         return cohort.row(label)
 
     def log_exception(self, kind: Any, error: BaseException | None, trace: Any) -> None:

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from fractions import Fraction
+from zipfile import ZipInfo
 
 import pytest
 import yaml
@@ -145,6 +146,71 @@ def test_a_later_blackboard_download_of_one_student(classroom):
     )
     again = {blackboard_file("j_doe", "2026-10-02 09:00:00"): classroom.notebook(why="", root="")}
     assert scores(classroom.grade(again)) == {"doe": "5", "j_doe": "2"}
+
+
+def test_undated_downloads_in_the_wrong_order(classroom):
+    def dated(day):
+        return ZipInfo(moodle_file("Jo Doe", 7), (2026, 10, day, 9, 0, 0))
+
+    classroom.grade({dated(9): classroom.notebook(why="")})
+    row = classroom.grade({dated(2): classroom.notebook(why="", root="")})["Jo Doe_7"]
+    assert row["status"] == "review" and "dated before" in row["notes"]
+
+
+def test_a_stale_worksheet_does_not_date_a_new_upload(classroom):
+    def roster(day):
+        person = {"id": 7, "name": "Jo Doe", "time": f"Freitag, {day}. Oktober 2026, 21:05"}
+        return {"roster": saved(classroom, worksheet([person]))}
+
+    decide(classroom, "deadline hw: 2026-10-02", "late penalty: 1 point")
+    first, second = (
+        {moodle_file("Jo Doe", 7): classroom.notebook(why="", **a)} for a in ({"root": ""}, {})
+    )
+    assert scores(classroom.grade(first, **roster(2))) == {"Jo Doe_7": "2"}
+    assert scores(classroom.grade(second, **roster(2))) == {"Jo Doe_7": "5?"}
+    assert scores(classroom.grade(second, **roster(9))) == {"Jo Doe_7": "4"}
+
+
+@pytest.mark.parametrize("in_groups", [False, True])
+def test_last_weeks_worksheet_as_the_roster(classroom, in_groups):
+    def sheet(first, day, groups):
+        people = [
+            {"id": first + n, "name": f"{name} Test", "time": f"{day} October 2026, 21:05"}
+            | ({"group": group} if in_groups else {})
+            for n, (name, group) in enumerate(zip(["Ann", "Bo", "Cy"], groups, strict=True))
+        ]
+        work = [
+            classroom.notebook(why="", **answers) for answers in ({}, {"root": ""}, {"squares": ""})
+        ]
+        names = (
+            [(g, 90 + n) for n, g in enumerate("XYZ")]
+            if in_groups
+            else [(p["name"], p["id"]) for p in people]
+        )
+        return {
+            moodle_file(*name): each for name, each in zip(names, work, strict=True)
+        }, worksheet(people)
+
+    files, old = sheet(10, 2, "XYZ")
+    classroom.grade(files, roster=saved(classroom, old))
+    classroom.chapter = classroom.write("hw2", HOMEWORK)
+    decide(classroom, "deadline hw2: 2026-10-08", "late penalty: 1 point")
+    files, new = sheet(20, 9, "YXZ")
+    rows = classroom.grade(files, roster=saved(classroom, old))
+    assert [row["status"] for row in rows.values()] == ["review"] * 3  # Its times are not these.
+    filled = [row["Grade"] for row in fill(classroom, new, chapters=["hw2"])]
+    assert filled == (["1", "4", "2"] if in_groups else ["4", "1", "2"])
+    assert len(classroom.grades()) == len(read_csv(classroom.into / "totals.csv")) == 3
+
+
+def test_a_group_under_its_own_name(classroom):
+    files = {
+        "Lions/hw.ipynb": classroom.notebook(why=""),
+        "cy.ipynb": classroom.notebook(why="", root=""),
+    }
+    decide(classroom, "group: Lions; ann; bo", "dropped: bo")
+    rows = classroom.grade(files, roster=saved(classroom, [["ann"], ["bo"], ["cy"], ["dee"]]))
+    assert scores(rows) == {"ann": "5", "cy": "2", "dee": ""}
 
 
 def test_edits_reach_an_open_marking_page_and_lose_no_mark(classroom):
