@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from course_cli.errors import UserError
 from course_cli.grading.attempts import Attempt
 from course_cli.grading.lateness import Rules, rules_for
 from course_cli.grading.people import Person, Roster, Sender

@@ -15,6 +15,11 @@ _AFTER_NAME = re.compile(
     r"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+|(?<=_)\d+)"
     r"_((?P<upload>\d+)_(?P<file>.+)|(?P<page>(text|link)\.html))"
 )
+# In the order in which the importer wants them.
+_IDENTITY = (
+    *("student", "lastname", "firstname", "id", "sis user id", "sis login id"),
+    *("integration id", "root account", "section"),
+)
 # A title may hold these beside the chapter's name, and still be the chapter's.
 _FILLER = re.compile(r"(homework|hw|assignment|chapter|ch|notebook|lab|exercises?|week)( ?\d+)?")
 
@@ -122,16 +127,19 @@ def amount(text: str) -> float | None:
     return float(f"{re.sub('[.,]', '', match[1])}.{match[3] or 0}")
 
 
-def identity_columns(sheet: Sheet) -> list[int]:
-    """Canvas wants them first, and Section last."""
-    return list(range([title.strip().casefold() for title in sheet.rows[0]].index("section") + 1))
+def _identity_columns(sheet: Sheet) -> dict[str, int]:
+    titles = [title.strip().casefold() for title in sheet.rows[0]]
+    return {title: titles.index(title) for title in _IDENTITY if title in titles}
 
 
 def _points_row(sheet: Sheet) -> list[str] | None:
-    """It stands above the students, and is the one there with numbers."""
-    above = sheet.rows[1 : min(sheet.people, default=len(sheet.rows))]
-    found = (r for r in above if "Points Possible" in r[0] or any(amount(c) is not None for c in r))
-    return next((row for row in found if not any(row[1 : len(identity_columns(sheet))])), None)
+    """In any language, it is the row with numbers that is no student's."""
+    id = _identity_columns(sheet)["id"]
+    for row in (row for row in sheet.rows[1:] if not row[id].strip()):
+        if "Points Possible" in "".join(row):
+            return row
+    above = (row for row in sheet.rows[1 : min(sheet.people, default=0)] if not row[id].strip())
+    return next((row for row in above if any(amount(cell) is not None for cell in row)), None)
 
 
 def columns_named_after(sheet: Sheet, chapter: str) -> list[int]:
@@ -173,8 +181,9 @@ def rows_to_upload(sheet: Sheet, columns: list[int]) -> Table:
     """Canvas takes every cell as a grade to set, so it gets no column but ours."""
     points = _points_row(sheet)
     assert points
-    points[0] = "Points Possible"  # The importer knows the row by these words alone.
+    identity = list(_identity_columns(sheet).values())
+    points[identity[0]] = "Points Possible"  # The importer knows the row by these words alone.
     for column in columns:
         points[column] = f"{full_marks(sheet, column):.10g}"
     rows = [sheet.rows[0], points, *(sheet.rows[place] for place in sheet.people)]
-    return [[row[place] for place in identity_columns(sheet) + columns] for row in rows]
+    return [[row[place] for place in identity + columns] for row in rows]
