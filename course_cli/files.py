@@ -30,6 +30,12 @@ def writing(path: Path) -> Iterator[BinaryIO]:
         with partial.open("wb") as stream:
             yield stream
         partial.replace(path)
+    except UnicodeEncodeError:
+        partial.unlink(missing_ok=True)
+        raise UserError(
+            f"{path} can't be written, since this system is not set up for such names. "
+            "Set PYTHONUTF8=1, and try again. Nothing is lost."
+        ) from None
     except OSError as error:
         with suppress(OSError):
             partial.unlink()

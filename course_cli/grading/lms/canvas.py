@@ -6,7 +6,7 @@ from pathlib import Path
 
 from course_cli.errors import UserError
 from course_cli.grading.lms.download import File
-from course_cli.grading.lms.table import Sheet, Table, from_header, title_words
+from course_cli.grading.lms.table import Sheet, Table, from_header, number, title_words
 from course_cli.grading.lms.upload import Context, Reading, Upload, is_notebook, renamed
 from course_cli.grading.people import Known, Person, Sender, letters
 
@@ -119,12 +119,9 @@ def sheet_of(table: Table, path: Path) -> Sheet | None:
 
 
 def amount(text: str) -> float | None:
-    """Read a number as any language writes it. "1,000" could be either, and so is neither."""
-    text = re.sub(r"[\s'’]", "", text)
-    match = re.fullmatch(r"(-?\d+|-?\d{1,3}(?:([.,])\d{3})+)(?:(?!\2)[.,](\d+))?", text)
-    if not match or re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", text):
-        return None
-    return float(f"{re.sub('[.,]', '', match[1])}.{match[3] or 0}")
+    """Canvas groups thousands, so "1,000" could be one or a thousand, and is neither."""
+    is_either = re.fullmatch(r"[+-]?[1-9]\d{0,2}\W\d{3}", re.sub(r"[\s'’]", "", text))
+    return None if is_either else number(text)
 
 
 def _identity_columns(sheet: Sheet) -> dict[str, int]:

@@ -70,7 +70,8 @@ def holds_students(top: str, inside: list[File], context: Context, is_alone: boo
     )
     if not is_alone:
         return is_assignment and len(owners) > 1 and "" not in owners
-    is_download = "submi" in top.lower() or top == PurePosixPath(context.download).stem
+    download = PurePosixPath(context.download).stem.removesuffix(".tar")
+    is_download = "submi" in top.lower() or top == download
     if (is_assignment or is_download) and owners != {""}:
         return True
     if len(owners - {""}) < 2:

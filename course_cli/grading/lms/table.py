@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,10 @@ from course_cli.sheet_files import is_workbook, text_of, workbook_sheets
 LARGEST_SHEET_MB = 20
 MOST_CELLS = 5_000_000
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".zip")
+_NUMBER = re.compile(
+    r"(?P<whole>[+-]?(?:\d+|\d{1,3}(?:(?P<mark>[.,])\d{3})+))"
+    r"(?:(?!(?P=mark))[.,](?P<part>\d+))?(?P<power>[eE][+-]\d\d)?"
+)
 Table = list[list[str]]
 
 
@@ -26,9 +31,12 @@ class Sheet:
 
 
 def number(text: str) -> float | None:
-    """Read a number with a decimal point or a decimal comma."""
-    text = text.strip().replace(",", ".")
-    return float(text) if re.fullmatch(r"[+-]?\d+(\.\d+)?", text) else None
+    """Read a number as any language writes it. A point or a comma alone is a decimal one."""
+    match = _NUMBER.fullmatch(re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text)))
+    if not match:
+        return None
+    whole = re.sub("[.,]", "", match["whole"])
+    return float(f"{whole}.{match['part'] or 0}{match['power'] or ''}")
 
 
 def read_tables(path: Path) -> Iterator[Table]:
@@ -47,7 +55,8 @@ def read_tables(path: Path) -> Iterator[Table]:
     # Moodle puts the whole of an online text, pictures and all, in one cell.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     for separator in ",;\t":
-        yield list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+        lines = io.StringIO(text, newline="")
+        yield list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
 
 
 def from_header(table: Table, start: int) -> Table:
@@ -58,5 +67,6 @@ def from_header(table: Table, start: int) -> Table:
 
 def title_words(title: str) -> str:
     """Make "04-intervals" and Canvas's "4 Intervals (1234)" equal."""
+    title = unicodedata.normalize("NFKC", title)
     words = re.findall(r"[^\W_]+", re.sub(r"\(\d+\)\s*$", "", title).casefold())
     return f" {' '.join(word.lstrip('0') or '0' for word in words)} "

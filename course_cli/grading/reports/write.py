@@ -91,8 +91,10 @@ def _write_feedback(cohort: Cohort, rows: list[Row]) -> None:
     store.save_memo(cohort.name, _PAGES, {k: v for k, v in makings.items() if k not in unknown})
     for path, row in stale.items():
         # A copy from a Mac may spell the name with its accents apart, and would keep an old score.
-        if not path.name.isascii():
-            path.with_name(unicodedata.normalize("NFD", path.name)).unlink(missing_ok=True)
+        if (
+            twin := path.with_name(unicodedata.normalize("NFD", path.name))
+        ) != path and twin.exists():
+            twin.unlink()
         write_atomically(
             path, template.render(chapter=chapter, statements=statements, row=row, show=show)
         )

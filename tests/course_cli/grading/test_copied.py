@@ -12,6 +12,7 @@ from course_cli.chapter.model import load_chapter
 from course_cli.files import notebook_text
 from course_cli.grading.copying.pairs import alike_pairs
 from course_cli.grading.copying.texts import Script, Text
+from course_cli.grading.term import TERM
 
 ESSAY = "zero-errors-report"
 PASSAGE = (
@@ -100,3 +101,12 @@ def test_the_page_through_the_command(simulation, tmp_path):
     assert [side.text for side in page.select("#pair-1 mark")] == [PASSAGE] * 2
     whole = grades(tmp_path / "grading", chapter.name)["whole"]
     assert (whole["status"], whole["score"]) == ("graded", "21")
+
+
+def test_partners_leave_the_page_once_they_are_named(classroom):
+    files = {f"{name}.ipynb": classroom.notebook(why=PASSAGE) for name in ("ann", "bob")}
+    before, page = classroom.grade(files), classroom.into / "hw" / "copied.html"
+    assert "ann and bob" in page.read_text("utf-8")
+    (classroom.into / TERM).write_text("partners: ann; bob\n")
+    assert classroom.grade(files)["bob"]["score"] == before["bob"]["score"]
+    assert "Nothing stands out" in page.read_text("utf-8")

@@ -18,7 +18,7 @@ from course_cli.files import windows_forbids
 from course_cli.grading.lms import download
 from course_cli.grading.lms.download import open_download
 from course_cli.grading.lms.sheets import read_roster
-from course_cli.grading.lms.table import read_tables
+from course_cli.grading.lms.table import number, read_tables
 from course_cli.running import workers
 
 CLASS = {"ann_101_9001_hw.ipynb": "a", "bob_102_9002_hw.ipynb": "b"}
@@ -202,6 +202,16 @@ def test_any_damage_to_a_workbook_is_one_line(tables):
             tables(data)
     with pytest.raises(UserError, match="Save it as CSV or .xlsx"):
         tables(whole, "sheet.numbers")
+
+
+def test_numbers_as_spreadsheets_write_them():
+    forms = ["1000.5", "1000,5", "1,000.50", "1.000,50", "1 000,5", "1.0005E+03", "１０００．５"]
+    assert {number(form) for form in forms} == {1000.5} and number("100,000") == 100
+    assert {number(text) for text in ("", "nan", "1,000,5", "1.2.3", "-1+1", "1e999")} == {None}
+
+
+def test_a_space_after_each_separator(tables):
+    assert tables(b'a, b\n"Doe, Jo", "1,5"\n', "sheet.csv")[0][1] == ["Doe, Jo", "1,5"]
 
 
 def test_a_cell_may_hold_a_whole_essay(tables):
