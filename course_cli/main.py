@@ -11,6 +11,7 @@ import typer
 from course_cli.compare.request import Blanks, Case, Decimal, Direction, Request
 from course_cli.console import say
 from course_cli.errors import UserError
+from course_cli.running.launch import head_start
 from course_cli.running.protocol import Limits
 
 app = typer.Typer(
@@ -160,17 +161,24 @@ def grade(
     course: Course = Path(),
 ) -> None:
     """Grade a class's submissions, and write grades, feedback and a report."""
-    from course_cli.chapter.model import load_chapter
-    from course_cli.grading.grade import grade
+    with head_start(confined=not trust_submissions):
+        from course_cli.chapter.model import load_chapter
+        from course_cli.grading.grade import grade
 
-    loaded = load_chapter(course, chapter)
-    if not (seconds := timeout or loaded.source.settings.timeout):
-        raise UserError("nbgrader_config.py lifts Execute.timeout. Give a limit with --timeout.")
-    limits = Limits(seconds=seconds, memory_mb=memory)
-    gc.freeze()  # Otherwise every collection, and the exit, would go through all of nbgrader.
-    grade(
-        loaded, submissions, into, roster=roster, lms=lms, limits=limits, trusted=trust_submissions
-    )
+        loaded = load_chapter(course, chapter)
+        if not (seconds := timeout or loaded.source.settings.timeout):
+            raise UserError("nbgrader_config.py lifts Execute.timeout. Give one with --timeout.")
+        limits = Limits(seconds=seconds, memory_mb=memory)
+        gc.freeze()  # Otherwise every collection, and the exit, would go through all the imports.
+        grade(
+            loaded,
+            submissions,
+            into,
+            roster=roster,
+            lms=lms,
+            limits=limits,
+            trusted=trust_submissions,
+        )
 
 
 @app.command(rich_help_panel=INSTRUCTORS)

@@ -111,6 +111,10 @@ class _Exhibits:
             pieces[""] = Piece(f"There are {more} more files in the upload.", place="other files")
         return pieces
 
+    @cached_property
+    def cells(self) -> dict[OwnCell, Piece]:
+        return {own: self.piece(own) for own in self._found.work.cells if not own.inherited}
+
     def piece(self, own: OwnCell, text: str | None = None, is_code: bool | None = None) -> Piece:
         is_code = bool(own.code) if is_code is None else is_code
         ran = is_code and self._found.outputs.get(own.index) or protocol.Result(finished=True)
@@ -185,7 +189,9 @@ class _Exhibits:
             return self._marked_by_hand(exercise)
         answer = Answer(self.whole)
         if own := self._found.counted.get(exercise.id):
-            answer = Answer(digest("code", _tree(own.source)), [self.piece(own)])
+            answer = Answer(
+                digest("code", _tree(own.source)), [self.cells.get(own) or self.piece(own)]
+            )
         verdicts = [self._found.verdicts.get(check.id) for check in exercise.checks]
         has_code = self._found.work.cells if exercise.cell.role is Role.CHECK else own
         answer.attempted = bool(has_code) and not (
@@ -203,7 +209,7 @@ def result_of(
 ) -> Result:
     """``keep`` stores a file and returns its name. Nothing is run here."""
     exhibits, work = _Exhibits(chapter, chosen, found, keep), found.work
-    cells = {own.index: exhibits.piece(own) for own in work.cells if not own.inherited}
+    cells = {own.index: piece for own, piece in exhibits.cells.items()}
     result = Result(verdicts=found.verdicts, cells=list(cells.values()))
     result.wording = digest(*(cell.source for cell in chosen.notebook.cells))
     result.answers = {exercise.id: exhibits.answer(exercise) for exercise in chapter.exercises}

@@ -9,7 +9,7 @@ from course_cli.running.verdict import Verdict
 
 def digest(*texts: str) -> str:
     """Identify some words, whatever their spacing. Stored marks depend on this staying as it is."""
-    words = [word for text in texts for word in text.split()]
+    words = " ".join(texts).split()
     return hashlib.sha256(ascii(words).encode()).hexdigest()[:16]
 
 

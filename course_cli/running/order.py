@@ -43,6 +43,12 @@ def own_step(own: OwnCell, keep_figures: bool = False) -> Step:
     return Step("own", own.index, own.source, own.to_run, taught, keep_figures)
 
 
+def _needs(own: OwnCell) -> set[str]:
+    """Return the names that a cell uses, other than those of its own functions and classes."""
+    defined = (statement.binds for statement in own.statements if statement.is_definition)
+    return set().union(*(statement.uses for statement in own.statements)).difference(*defined)
+
+
 def has_hidden_part(check: Cell) -> bool:
     texts = ([s.text for s in parse(source).statements] for source in (check.source, check.given))
     return next(texts) != next(texts)
@@ -168,9 +174,7 @@ class RunningOrder:
             )
         )
         cells = [block.own for block in own_blocks if block.own]
-        return any(
-            own.replaces_lesson or any(s.uses & taught for s in own.statements) for own in cells
-        )
+        return any(own.replaces_lesson or _needs(own) & taught for own in cells)
 
     def _lesson_block(self, cell: Cell, imports_only: bool) -> _Block:
         statements = parse(cell.source).statements

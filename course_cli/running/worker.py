@@ -113,12 +113,14 @@ def main() -> None:
         sandbox = Sandbox(Limits(**setup["limits"]))
     os.dup2(nowhere, 2)
     send(replies, "ready")
-    if setup["control"] is None:
+    if len(sys.argv) == 1:
         _do_job(shell, requests, replies)
     else:
         requests.close()
         replies.close()
-        _fork_on_request(shell, socket.socket(fileno=setup["control"]), sandbox, setup["lessons"])
+        _fork_on_request(
+            shell, socket.socket(fileno=int(sys.argv.pop())), sandbox, setup["lessons"]
+        )
     os._exit(0)
 
 

@@ -3,8 +3,6 @@
 import os
 import shutil
 import socket
-import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,35 +11,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from course_cli.files import windows_forbids
+from course_cli.running.launch import CAN_FORK, Launched, close, launch
 from course_cli.running.pair import Pair
 from course_cli.running.process import Process, WorkerError
 from course_cli.running.protocol import FORK, TEACH, Limits, Step, send
 
-# macOS can fork too, but its system libraries may crash in the child.
-CAN_FORK = sys.platform == "linux"
 WINDOWS = os.name == "nt"
 
 _WATCH_EVERY_SECONDS = 0.05
-_NEEDED_TO_START = ("HOME", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
-_SETTINGS = {
-    "MPLBACKEND": "module://course_cli.running.plot_backend",
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "PYTHONIOENCODING": "utf-8",
-    "NBGRADER_EXECUTION": "autograde",
-    # Submissions already run side by side, and a confined one can't start processes.
-    "JOBLIB_MULTIPROCESSING": "0",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "MALLOC_ARENA_MAX": "1",
-}
-
-
-def _close(*pipes: Any) -> None:
-    for pipe in pipes:
-        with suppress(OSError):  # A request may be left unsent to a process that has ended.
-            pipe.close()
 
 
 class Workers:
@@ -107,37 +84,19 @@ class Workers:
             (scratch / name).write_bytes(content)
         return scratch
 
-    def _launch(self, resources: ExitStack, control: int | None) -> Any:
-        scratch = self._scratch(resources, {})
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name in _NEEDED_TO_START or not self._confined
-        }
-        complaints = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        worker = subprocess.Popen(
-            [sys.executable, "-P", "-m", "course_cli.running.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=complaints,
-            cwd=scratch,
-            env=inherited | _SETTINGS | {"IPYTHONDIR": str(scratch)},
-            pass_fds=[] if control is None else [control],
-        )
-        resources.callback(_close, worker.stdin, worker.stdout)
-        resources.callback(worker.wait)
-        resources.callback(worker.kill)
+    def _launch(self, resources: ExitStack, forks: bool) -> Launched:
+        worker = launch(resources, self._confined, forks)
         setup = {
             "imports": self._imports,
             "lessons": [vars(step) for step in self._lessons],
             "limits": vars(self.limits),
             "confined": self._confined,
-            "control": control,
         }
-        send(worker.stdin, setup)
-        if not worker.stdout or not worker.stdout.readline():
-            complaints.seek(0)
-            raise WorkerError(complaints.read().decode(errors="replace"))
+        with suppress(BrokenPipeError):
+            send(worker.requests, setup)
+        if not worker.replies.readline():
+            worker.complaints.seek(0)
+            raise WorkerError(worker.complaints.read().decode(errors="replace"))
         return worker
 
     def _child(self, taught: bool, wanted: bytes) -> socket.socket:
@@ -146,10 +105,9 @@ class Workers:
             if taught and taught not in self._servers:
                 self._servers[taught] = self._resources.enter_context(self._child(False, TEACH))
             elif taught not in self._servers:
-                control, remote = socket.socketpair()
-                with remote:
-                    self._launch(self._resources, remote.fileno())
-                self._servers[taught] = self._resources.enter_context(control)
+                control = self._launch(self._resources, forks=True).control
+                assert control
+                self._servers[taught] = control
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._servers[taught], [wanted], [theirs.fileno()])
@@ -165,10 +123,10 @@ class Workers:
             if CAN_FORK:
                 with self._child(taught, FORK) as channel:
                     requests, replies = channel.makefile("wb"), channel.makefile("rb")
-                resources.callback(_close, requests, replies)
+                resources.callback(close, requests, replies)
             else:
-                worker = self._launch(resources, None)
-                requests, replies = worker.stdin, worker.stdout
+                worker = self._launch(resources, forks=False)
+                requests, replies = worker.requests, worker.replies
             process = Process(requests, replies, job, self.limits)
         except OSError as error:
             raise WorkerError(str(error)) from error

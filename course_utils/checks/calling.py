@@ -42,11 +42,11 @@ def builtin_kind(error: BaseException) -> str:
 def _noting_calls(forbidden: Sequence[str]) -> Iterator[list[str]]:
     """Collect the forbidden modules and functions that get called, under whatever alias."""
     used: list[str] = []
-    seen: set[CodeType] = set()
+    seen: dict[int, CodeType] = {}  # By id, since hashing code is slow.
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
-        if frame.f_code not in seen:
-            seen.add(frame.f_code)
+        if id(frame.f_code) not in seen:
+            seen[id(frame.f_code)] = frame.f_code
             module = str(frame.f_globals.get("__name__"))
             # Libraries define public functions in private modules, so skip the middle of a name.
             ends = (module.partition(".")[0], frame.f_code.co_name)

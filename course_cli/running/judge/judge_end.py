@@ -112,19 +112,22 @@ class _Arguments(pickle.Pickler):
         self._link = link
 
     def reducer_override(self, value: Any) -> Any:
-        lend = self._link.lend
+        if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.carray:
+            return np.ndarray, (value.shape, value.dtype.str, bytearray(value.data))  # Quicker.
         if isinstance(value, _Theirs):
             return student_end.own, (value._number,)
+        lend = self._link.lend
+        if id(value) in self._link.numbers:
+            return student_end.borrowed, (lend(value),)
         if isinstance(value, np.random.Generator) and type(value.bit_generator) is np.random.PCG64:
-            is_new = lend(value) not in self._link.generators
             self._link.generators[lend(value)] = value
-            return student_end.generator, (lend(value), pickle.dumps(value) if is_new else b"")
+            return student_end.generator, (lend(value), pickle.dumps(value))
         if _is_pure(value):  # An answer may call it thousands of times.
             code = marshal.dumps(value.__code__)
             return student_end.function, (lend(value), code, value.__defaults__)
         if _must_stay(value):
-            name = getattr(value, "__name__", None)
-            return student_end.stand_in, (lend(value), callable(value), name, describe(value))
+            naming = getattr(value, "__name__", None), describe(value), type(value) is MethodType
+            return student_end.stand_in, (lend(value), callable(value), *naming)
         return NotImplemented
 
 
@@ -208,7 +211,7 @@ class JudgeEnd(Link, Notebook):
 
     def _do(self, operation: str, *arguments: Any) -> Any:
         target, *rest = arguments
-        if id(target) not in self._numbers or isinstance(target, np.random.Generator):
+        if id(target) not in self.numbers or isinstance(target, np.random.Generator):
             raise Broken
         match operation, rest:
             case "apply", [tuple(args), dict(kwargs)]:

@@ -36,14 +36,14 @@ class Link(ABC):
         self._connection = connection
         self._lock = RLock()  # An answer may call back from several threads.
         self.lent: list[Any] = []
-        self._numbers: dict[int, int] = {}
+        self.numbers: dict[int, int] = {}
         self.generators: dict[int, np.random.Generator] = {}
 
     def lend(self, value: Any) -> int:
-        if id(value) not in self._numbers:
-            self._numbers[id(value)] = len(self.lent)
+        if id(value) not in self.numbers:
+            self.numbers[id(value)] = len(self.lent)
             self.lent.append(value)
-        return self._numbers[id(value)]
+        return self.numbers[id(value)]
 
     @abstractmethod
     def _encode(self, kind: int, body: Any) -> bytes: ...

@@ -21,8 +21,10 @@ from course_utils.checks.failure import describe
 class _Lent:
     """Stands for an object of the check's, which stays with the judge."""
 
-    def __init__(self, link: Link, number: int, name: str | None, text: str) -> None:
-        self._link, self._number, self._text = link, number, text
+    def __init__(
+        self, link: Link, number: int, name: str | None, text: str, is_method: bool
+    ) -> None:
+        self._link, self._number, self._text, self._is_method = link, number, text, is_method
         if name:
             self.__name__ = name
 
@@ -32,7 +34,10 @@ class _Lent:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self._ask("attribute", name)
+        value = self._ask("attribute", name)
+        if isinstance(value, _LentFunction) and value._is_method:
+            setattr(self, name, value)  # Asking again would double the messages.
+        return value
 
     def __copy__(self) -> Any:
         return self._ask("copy")
@@ -66,6 +71,10 @@ def own(link: "StudentEnd", number: int) -> Any:
     return link.lent[number]
 
 
+def borrowed(link: "StudentEnd", number: int) -> Any:
+    return link.borrowed[number]
+
+
 def stand_in(link: "StudentEnd", number: int, is_callable: bool, *naming: Any) -> Any:
     return link.borrow(number, (_LentFunction if is_callable else _Lent)(link, number, *naming))
 
@@ -75,8 +84,7 @@ def function(link: "StudentEnd", number: int, code: bytes, defaults: Any) -> Any
 
 
 def generator(link: "StudentEnd", number: int, pickled: bytes) -> Any:
-    if number not in link.generators:
-        link.generators[number] = link.borrow(number, pickle.loads(pickled))
+    link.generators[number] = link.borrow(number, pickle.loads(pickled))
     return link.generators[number]
 
 
@@ -84,11 +92,11 @@ class StudentEnd(Link):
     def __init__(self, connection: Connection, names: dict[str, Any]) -> None:
         super().__init__(connection)
         self._notebook, self.names = Notebook(names), names_for_a_check()
-        self._borrowed: dict[int, Any] = {}
+        self.borrowed: dict[int, Any] = {}
         self._number_of: dict[int, int] = {}
 
     def borrow(self, number: int, value: Any) -> Any:
-        value = self._borrowed.setdefault(number, value)
+        self.borrowed[number] = value
         self._number_of[id(value)] = number
         return value
 
