@@ -122,9 +122,7 @@ class RunningOrder:
             if check.is_visible:
                 steps.append(step)
             if hidden and has_hidden_part(check):
-                put_off.append(
-                    replace(step, python=check.source, bookmark=bookmark, is_hidden=True)
-                )
+                put_off.append(replace(step, python=check.source, bookmark=bookmark))
         return steps + put_off
 
     def as_in_jupyter(self, checks: Checks, wanted: Checks, hidden: bool) -> list[Step]:
@@ -142,8 +140,8 @@ class RunningOrder:
     def _in_their_process(self, step: Step, source: str) -> Step:
         code = parse(source)
         protected = tuple(sorted((code.uses | code.binds) - self._answered))
-        is_hidden = source != step.python
-        return replace(step, kind="check", python=source, protected=protected, is_hidden=is_hidden)
+        shared = replace(step, kind="check", python=source, protected=protected)
+        return replace(shared, needs_hidden_files=source != step.python)
 
     def unshadowing(self, exercise: Exercise) -> list[Step]:
         """Return a step that undoes other cells' slips such as ``stats = 3`` or ``sum = 0``."""

@@ -69,7 +69,7 @@ class Step:
     keep_figures: bool = False
     bookmark: int | None = None
     exercise: str = ""
-    is_hidden: bool = False  # Whether this check holds more than the student's copy of it.
+    needs_hidden_files: bool = False  # Never a judged check, whose judge has its own copies.
 
     @property
     def is_check(self) -> bool:

@@ -76,7 +76,7 @@ class Runner:
             left = tuple(number for number, stopped in stops.items() if not stopped)
             share = _SHARE_OF_PATIENCE if step.exercise and step.exercise in self._asleep else 1
             to_run = replace(step, statements=left) if stops else step
-            with lent(pair.scratch, self._to_lend if step.is_hidden else {}):
+            with lent(pair.scratch, self._to_lend if step.needs_hidden_files else {}):
                 result = pair.run(to_run, check_seed, share * self._limits.seconds)
             if result.stopped:
                 return step

@@ -1,10 +1,10 @@
 """The same file gets the same score, whatever the machine is doing and whatever seed it forgot."""
 
-import os
 import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -32,7 +32,7 @@ def meddling(action):
         while not done.wait(0.02):
             for child in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error):
-                    if os.path.exists(f"{child.cwd()}/spinning"):
+                    if Path(child.cwd(), "spinning").exists():
                         action(child)
                         return done.set()
 
