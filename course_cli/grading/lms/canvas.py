@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
+from statistics import median
 
 from course_cli.errors import UserError
 from course_cli.grading.lms.download import File
@@ -78,14 +79,35 @@ def _why_doubtful(uploads: list[Upload], context: Context) -> str:
     return ""
 
 
+def _unsure(context: Context, why: str) -> UserError:
+    return UserError(
+        f"Nothing was changed: {context.download} looks like Canvas's, but then {why}. If it is, "
+        "add its gradebook as --roster, or --lms canvas. If each file is named by its student, "
+        "add --lms folder."
+    )
+
+
+def _best(readings: list[Upload], usual: float | None, context: Context) -> Upload:
+    """A known id decides. Failing that, one assignment's uploads have numbers close together."""
+    first = readings[0]
+    best = max(
+        readings,
+        key=lambda u: (_evidence(u.sender, context.known), -abs(u.serial - usual) if usual else 0),
+    )
+    # A team's number or a year may end a name.
+    could_end_a_name = re.fullmatch(r"\d\d?|20\d\d", first.sender.lms_id)
+    is_settled = usual or context.system or _evidence(best.sender, context.known)
+    if len(readings) > 1 and could_end_a_name and not is_settled:
+        raise _unsure(context, f"{first.sender.label} could also be {readings[1].sender.label}")
+    return best
+
+
 def read(files: list[File], context: Context) -> Reading:
-    uploads = [max(_readings(f), key=lambda u: _evidence(u.sender, context.known)) for f in files]
+    readings = [_readings(file) for file in files]
+    sure = [own[0].serial for own in readings if len(own) == 1 and own[0].serial]
+    uploads = [_best(own, median(sure) if sure else None, context) for own in readings]
     if not context.system and (why := _why_doubtful(uploads, context)):
-        raise UserError(
-            f"Nothing was changed: {context.download} looks like Canvas's, but then {why}. Add "
-            "--lms canvas or its gradebook as --roster if it is, or --lms folder if each file "
-            "is named by its student."
-        )
+        raise _unsure(context, why)
     return Reading("canvas", uploads)
 
 

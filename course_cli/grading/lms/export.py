@@ -131,22 +131,18 @@ def _report(column: Column, sheet: Sheet, term: Path) -> None:
         chapters = " ".join(f"--chapter {chapter}" for chapter in column.chapters)
         say(f'  To replace those grades, add {chapters} --column "{title}"', "yellow")
     zero = "Nobody gets a 0 until that is settled. " * (Held.NO_ZERO in column.held)
-    if column.strays:
-        labels = [row.sender.label for row in column.strays]
-        say(
-            f"  {len(labels)} handed in, but are not in the sheet: {_listed(labels)}.\n"
-            f"    {zero}In {term}, write `dropped: {labels[0]}` if they left, "
-            f"or `same: {labels[0]}; NAME` if the sheet has them under another name.",
-            "yellow",
-        )
-    if column.misnamed:
-        labels = [row.sender.label for row in column.misnamed]
-        say(
-            f"  {len(labels)} came under another name than their row's: {_listed(labels)}.\n"
-            f"    {zero}In {term}, write `partners {column.chapters[0]}: {labels[0]}; STUDENT` "
-            f"for a group, or `same: {labels[0]}; NAME` for a changed name.",
-            "yellow",
-        )
+    partners = f"`partners {column.chapters[0]}: {{0}}; STUDENT` for a group"
+    for rows, fact, cure in (
+        (column.strays, "handed in, but not in the sheet", "`dropped: {0}` if they left"),
+        (column.misnamed, "under another name than their row's", partners),
+    ):
+        if labels := [row.sender.label for row in rows]:
+            say(
+                f"  {len(labels)} {fact}: {_listed(labels)}.\n    {zero}In {term}, write "
+                f"{cure.replace('{0}', labels[0])}, "
+                f"or `same: {labels[0]}; NAME` for a changed name.",
+                "yellow",
+            )
 
 
 def _fill_sheet(

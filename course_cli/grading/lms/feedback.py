@@ -30,7 +30,8 @@ def _as_notebook(page: bytes) -> bytes:
         "# Your feedback is below. Running this cell would clear it.", id="feedback"
     )
     cell.outputs = [new_output("display_data", shown)]
-    return notebook_text(new_notebook(cells=[cell])).encode()
+    kernel = {"name": "python3", "display_name": "Python 3"}  # Or Jupyter would ask for one.
+    return notebook_text(new_notebook(cells=[cell], metadata={"kernelspec": kernel})).encode()
 
 
 def _in_form(page: bytes, name: str) -> bytes | None:

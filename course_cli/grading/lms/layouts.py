@@ -33,7 +33,8 @@ def _likeliest(tied: list[str], files: list[File], context: Context) -> str:
     for name in tied:
         with suppress(UserError):
             own = [file for file in files if _SYSTEMS[name].claims(file)]
-            senders = {upload.sender for upload in _SYSTEMS[name].read(own, context).uploads}
+            reading = _SYSTEMS[name].read(own, replace(context, system=name))
+            senders = {upload.sender for upload in reading.uploads}
             met = sum(
                 bool(known.names_of(name, s.lms_id)) if s.lms_id else known.has_name(s.name)
                 for s in senders

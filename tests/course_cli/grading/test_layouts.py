@@ -10,14 +10,19 @@ import yaml
 from babel.dates import format_date, format_time
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from lms import canvas_file, moodle_file
+from lms import canvas_file, moodle_file, worksheet
 
 from course_cli.errors import UserError
+from course_cli.grading.attempts import Attempt
+from course_cli.grading.lms import moodle
 from course_cli.grading.lms.download import File
 from course_cli.grading.lms.layouts import read_download
 from course_cli.grading.lms.times import time_in
 from course_cli.grading.lms.upload import Context
-from course_cli.grading.people import Known, Person
+from course_cli.grading.people import Known, Person, Roster
+from course_cli.grading.register import Register
+from course_cli.grading.term import Term
+from course_cli.grading.works import works_of
 
 
 def read(files, known=(), **context):
@@ -235,7 +240,7 @@ def laid_out(system, place, name, original):
         "folder",
     ],
 )
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     people=CLASSES,
     wrapper=st.sampled_from(["", "Week 4/", "a/submissions/"]),
@@ -270,3 +275,31 @@ def test_any_class_comes_back_as_the_same_people(system, people, wrapper, has_ro
     assert sorted(found) == sorted((who, who) for _, who, _ in made)
     assert len(found) + sum(map(len, reading.ignored.values())) == len(files)
     assert reading.system == system.split()[-1]
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(
+    people=st.lists(st.tuples(NAMES, st.integers(0, 2)), min_size=1, max_size=6),
+    groups=st.none()
+    | st.lists(NAMES, min_size=3, max_size=3, unique_by=lambda name: re.sub(r"[\W_]", "", name)),
+    blind=st.booleans(),
+)
+def test_any_moodle_folder_reaches_its_own_rows(people, groups, blind):
+    """Participants and groups are both numbered from 1, and namesakes are common."""
+    rows, files = [], {}
+    for id, (name, group) in enumerate(people, 1):
+        rows.append({"id": id, "name": name, "email": f"{id}@example.org"})
+        rows[-1] |= {"group": f"G {groups[group]}"} if groups else {}
+        folder = (
+            (f"G {groups[group]}", group + 1) if groups else ("Participant" if blind else name, id)
+        )
+        files.setdefault(moodle_file(*folder), []).append(str(id))
+    uploads = read({path: " ".join(ids) for path, ids in files.items()}).uploads
+    attempts = [Attempt(u.sender, [], u.files[0].read().decode(), "", "") for u in uploads]
+    listed = moodle.sheet_of(worksheet(rows, blind=blind)).people.values()
+    works = works_of(Register({"hw": attempts}, {"hw": [Roster(list(listed))]}, Term()), "hw")
+    assert len(works) == len(files)
+    for work in works:
+        assert [member.listing.lms_id for member in work.members] == work.attempts[
+            0
+        ].contents.split()
