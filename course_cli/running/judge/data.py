@@ -16,7 +16,8 @@ from course_cli.running.protocol import MEGABYTE
 LARGEST_MESSAGE_MB = 32
 LARGEST_MESSAGE = LARGEST_MESSAGE_MB * MEGABYTE
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSUMm]\d+(\[\w+\])?")
-_COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_SCALARS = {type(None), bool, int, float, str, bytes}
+_COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 _EXACT: dict[str, Any] = {
     "int": lambda text: int(text, 16),
     "Fraction": Fraction,
@@ -33,14 +34,18 @@ def _write_array(array: Any, other: Callable[[Any], Any]) -> list[Any]:
 def write(value: Any, other: Callable[[Any], Any]) -> Any:
     """Return a scalar, or a list that starts with a tag. ``other`` writes what is not data."""
     kind = type(value)
-    if value is None or kind in (bool, float, bytes):
+    if value is None or kind in (bool, float, bytes) or kind is str and value.isascii():
         return value
+    if kind is tuple:  # Every message is one.
+        return ["tuple", *[write(item, other) for item in value]]
     if isinstance(value, np.generic):
         return ["scalar", _write_array(np.asarray(value), other)]
     if isinstance(value, np.ndarray):
         return _write_array(np.asarray(value), other)
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
+    if callable(value):
+        return other(value)
     if isinstance(value, Integral):
         return int(value) if abs(int(value)) < 2**63 else ["int", hex(value)]
     if isinstance(value, tuple) and hasattr(value, "_fields"):
@@ -71,11 +76,11 @@ def write(value: Any, other: Callable[[Any], Any]) -> Any:
 
 def read(data: Any, other: Callable[[Any], Any]) -> Any:
     """Undo `write`. Anything else raises, whatever the bytes were."""
+    if type(data) in _SCALARS:
+        return data
     match data:
-        case None | bool() | int() | float() | str() | bytes():
-            return data
-        case [str(tag), *items] if tag in _COLLECTIONS:
-            return _COLLECTIONS[tag](read(item, other) for item in items)
+        case ["list" | "tuple" | "set" | "frozenset" as tag, *items]:
+            return _COLLECTIONS[tag]([read(item, other) for item in items])
         case ["array", str(dtype), list(shape), bytes(raw)] if _PLAIN_DTYPE.fullmatch(dtype):
             return np.frombuffer(raw, dtype).reshape(shape).copy()
         case ["scalar", ["array" | "objects", *_] as array]:

@@ -31,7 +31,7 @@ def _lies_ahead(state: int, later: int, increment: int) -> bool:
 
     An answer that could set the state freely would choose the check's next cases.
     """
-    multiplier, mask = _PCG64_MULTIPLIER, 2**128 - 1
+    multiplier, mask = _PCG64_MULTIPLIER, (1 << 128) - 1
     for bit in range(_MOST_DRAWS_IN_BITS):
         if state == later:
             return True
@@ -205,7 +205,10 @@ class JudgeEnd(Link, Notebook):
 
     def _follow(self, rng: np.random.Generator, place: int, has_spare: int, spare: int) -> None:
         state: Any = rng.bit_generator.state
-        if _lies_ahead(state["state"]["state"], place, state["state"]["inc"]):
+        now = state["state"]["state"], state["has_uint32"]
+        if now != (place, has_spare) and _lies_ahead(
+            state["state"]["state"], place, state["state"]["inc"]
+        ):
             state["state"]["state"] = place
             rng.bit_generator.state = state | {"has_uint32": has_spare & 1, "uinteger": spare}
 

@@ -3,6 +3,7 @@
 import io
 import marshal
 import pickle
+import sys
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
@@ -29,7 +30,12 @@ class _Lent:
             self.__name__ = name
 
     def _ask(self, operation: str, *arguments: Any) -> Any:
-        return self._link.ask(operation, self, *arguments)
+        tracer = sys.gettrace()  # It watches for `forbid`, and would double the time of a message.
+        sys.settrace(None)
+        try:
+            return self._link.ask(operation, self, *arguments)
+        finally:
+            sys.settrace(tracer)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
