@@ -218,6 +218,7 @@ def export(
                 _write_sheet(sheet, columns, out, changes)
             for each in columns:
                 _report(each, sheet, into / TERM)
+            missing_as_zero &= not any(Held.NO_ZERO in each.held for each in columns)
             order = " Do so before you upload the feedback." * (sheet.system == "moodle")
             say(f"Upload {out} to {sheet.system.title()}.{order}", "bold")
             say(f"Every cell that it changes: {changes}")

@@ -247,9 +247,15 @@ def test_edits_reach_an_open_marking_page_and_lose_no_mark(classroom):
         review.post_mark("bo_2", "why", 3)
         assert listed()["ann and bo (bo_2)"] == (7, "graded")
         decide(classroom)
+        adjustment = review.ask("student", review.id_of("bo_2"))["adjustment"]
+        review.post(adjustment, {"type": "Adjustment", "points": 1, "reason": "Neat."})
+        decide(classroom, "partners hw: ann_1; bo_2")
+        (doubt,) = review.ask("student", review.id_of("bo_2"))["doubts"]
+        assert "different adjustments" in doubt["text"]
+        decide(classroom)
     assert scores(classroom.grades()) == {
         "ann_1": "7",
-        "bo_2": "8",
+        "bo_2": "9",
         "cy_3": "9",
         "dee_4": "2",
         "by-email": "3",
