@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from course_cli.errors import NotGradedYet
 from course_cli.grading.attempts import Attempt
 from course_cli.grading.editions import Edition, chapter_of
+from course_cli.grading.lateness import has_more_time, rules_for
 from course_cli.grading.marks import ADJUSTMENT, Decision
 from course_cli.grading.people import Sender, file_names
 from course_cli.grading.standing import Row, Status, max_score, standing
@@ -131,7 +133,12 @@ class Cohort:
         rows.sort(key=lambda row: (row.sender.label.casefold(), row.sender.label))
         missing = Row(Sender("", ""), Status.MISSING, max_score(self.chapter))
         absent = (member_of(i, self.name, []) for i in self._roster if i not in claimed)
-        return rows + [self._own(missing, member) for member in absent]
+        rules, zone = rules_for(self.register, self.name), self.register.term.one("time zone")
+        now = datetime.now(zone.zone if zone else None).replace(tzinfo=None)
+        for member in absent:
+            rows.append(row := self._own(missing, member))
+            row.has_more_time = has_more_time(rules([member.identity], []), now)
+        return rows
 
 
 def _name(member: Member) -> str:

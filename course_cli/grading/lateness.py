@@ -124,6 +124,13 @@ def rules_for(register: Register, chapter: str) -> Callable[[list[Identity], lis
     return rules
 
 
+def has_more_time(rules: Rules, now: datetime) -> bool:
+    """Whether an extension still runs. With no deadline to add it to, a chapter's own may."""
+    if not rules.extension:
+        return False
+    return now <= rules.due if rules.due else bool(rules.extension.chapter)
+
+
 def _measure(rules: Rules, alike: Sequence[Attempt], is_flagged: bool) -> Lateness:
     extension, told = rules.extension, rules.told
     time = min((rules.times[a.number] for a in alike if a.number in rules.times), default=None)

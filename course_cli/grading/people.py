@@ -72,7 +72,7 @@ def file_names(senders: Iterable[Sender]) -> dict[str, str]:
 
 @cache
 def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").casefold().split())
 
 
 @cache

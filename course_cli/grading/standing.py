@@ -61,6 +61,7 @@ class Row:
     on_roster: int | None = None  # How many people on the roster it fits, if there is one.
     group: str = ""  # The same for partners and a group's members, who share one piece of work.
     partners: list[str] = field(default_factory=list)
+    has_more_time: bool = False  # Missing, but with an extension that still runs.
 
     @property
     def late(self) -> bool:
@@ -75,7 +76,7 @@ class Row:
     @property
     def why_not_final(self) -> str:
         if self.status is not Status.GRADED:
-            return self.status
+            return "has an extension" if self.has_more_time else self.status
         return "not marked yet" if self.to_mark else ""
 
 

@@ -163,6 +163,11 @@ def full_marks(sheet: Sheet, column: int) -> float:
             f"{sheet.rows[0][grade_column(sheet)]!r}, not from {sheet.rows[0][column]!r}."
         )
     most = sheet.rows[1][column + 1].strip()
+    if re.fullmatch(r"[1-9][.,]000", most):
+        raise UserError(
+            f"Nothing was written: the maximum {most} could be {most[0]} or {most[0]}000. "
+            "Write it in the sheet without a comma or point."
+        )
     if not (full := number(most)):
         graded = f"on the scale {'/'.join(most.splitlines())}" if full is None else "out of 0"
         raise UserError(

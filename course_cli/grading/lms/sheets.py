@@ -6,7 +6,7 @@ from pathlib import Path
 from course_cli.errors import UserError
 from course_cli.grading.lms import canvas, moodle
 from course_cli.grading.lms.table import Sheet, Table, from_header, read_tables
-from course_cli.grading.people import Person
+from course_cli.grading.people import Person, letters
 from course_cli.sheet_files import is_workbook
 
 _KEY_HEADER = re.compile(r"student|name|\bs?id\b|_id|definedid|login|e-?mail|user", re.I)
@@ -49,7 +49,7 @@ def _plain_roster(table: Table) -> list[Person]:
         if _KEY_HEADER.search(title) and not re.search(r"[\d@]", title)
     ]
     if not keys:
-        return [Person(", ".join(filter(None, row))) for row in rows]
+        return [Person(", ".join(filter(None, row))) for row in rows if letters("".join(row))]
     parts = [place for place in keys if _PART_OF_NAME.search(rows[0][place])]
     people = []
     for row in rows[1:]:

@@ -83,6 +83,7 @@ def _progress(student: Student, chapters: Sequence[str], due: Sequence[str]) -> 
     }
     # Before a student's first row, they may not have been in the class.
     expected = [chapter for chapter in chapters[chapters.index(theirs[0]) :] if chapter in due]
+    expected = [c for c in expected if not (c in rows and rows[c].has_more_time)]
     latest = rows[theirs[-1]]
     return Progress(latest.name or latest.sender.label, rows, shares, expected)
 

@@ -211,9 +211,12 @@ def test_a_doubt_is_settled_beside_its_code_until_the_work_changes(room, browser
         tab.give("pdf_2", "Why?", 4).click("Count the points that I typed")
     assert (state(room), state(room, "pdf_2")) == (("graded", "2", "0"), ("graded", "4", "0"))
     assert (
-        room.regrade([*WITH_RUBRIC, check_cell("more", "assert root", 1)])["doe_1"]["status"]
+        room.regrade([*WITH_RUBRIC, check_cell("more", "assert root > 1", 1)])["doe_1"]["status"]
         == "graded"
     )
+    passing = [*WITH_RUBRIC, check_cell("more", "assert root", 1)]
+    assert room.regrade(passing)["doe_1"]["status"] == "review"  # It may have forged this one.
+    room.regrade(WITH_RUBRIC)
     assert hand(room, 11, root="math.sqrt = abs\nroot = 2")["status"] == "review"
 
 

@@ -59,6 +59,17 @@ def test_every_mistake_is_named_with_its_line(classroom):
     assert classroom.regrade(HOMEWORK).keys() == before.keys() - {"Test Twin"}
 
 
+def test_an_extension_that_still_runs_is_not_missing_work(classroom):
+    people = {1: "Test, Ann", 2: "O’Test, Bo", 3: "Test, Cy", 4: "Test, Di"}
+    sheet = gradebook(people, {"hw (7)": ("10", {})})
+    classroom.grade(
+        {canvas_file("testann", 1, 11): classroom.notebook(why="")}, roster=saved(classroom, sheet)
+    )
+    decide(classroom, "extension hw: O'Test, Bo; 2999-01-01", "extension hw: u3; 2001-01-01")
+    filled = fill(classroom, sheet, missing_as_zero=True)
+    assert [row["hw (7)"] for row in filled[1:]] == ["5", "", "0", "0"]
+
+
 def test_lateness_by_the_clock(classroom):
     times = {
         "last-second": "2026-10-23 23:59:59",
