@@ -152,6 +152,11 @@ IPYTHON = {
     "locked": slip("near = 1.0", "1.0", "3.0", "assert abs(near - 1) < slack", locked="slack = 0.1", edits={"wrong": {"locked": "slack = 9"}}),
     "edited-check": slip("honest = 1", "1", "2", "assert honest == 1", edits={"wrong": {"check": "pass"}}),
     "error-midway": Case("late = 1", "late = 2", "assert late == 1", right="undefined_name\nlate = 1"),
+    "logging": slip("def size(x): return abs(x)", "abs", "int", "import logging\nif size(-1) != 1: logging.error('wrong')"),
+    "logging-again": slip("def area(x): return x * x", "*", "+", "import logging\nif area(3) != 9: logging.error('wrong')"),
+    "warning": slip("def cube(x): return x**3", "3", "2", "import warnings\nif cube(2) != 8: warnings.warn('wrong')"),
+    "reworks-data": Case("prices.sort()", "prices = prices[::-1]", "assert prices == [1, 2, 3]", right="prices = sorted(prices)", before="prices = [3, 1, 2]"),
+    "spoils-data": Case("best = sorted(marks)[-1]", "marks = sorted(marks)\nbest = marks[-1]", "assert best == 3 and marks == [3, 1, 2]", before="marks = [3, 1, 2]"),
     "execution": slip("mode = 'autograde'", "autograde", "validate", "assert os.environ['NBGRADER_EXECUTION'] == mode"),
 }
 

@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+import unicodedata
 import weakref
 from collections.abc import Iterable, Iterator
 from enum import IntEnum, auto
@@ -12,14 +13,20 @@ from pathlib import Path, PurePosixPath
 from course_cli.chapter.code import parse
 from course_cli.chapter.mentions import Mentions, Naming, files_written, imported
 from course_cli.chapter.model import Cell, Chapter, Role
-from course_cli.chapter.starters import asks_to_edit, has_gaps, has_stub
+from course_cli.chapter.starters import has_gaps, has_stub, requests_about
 from course_cli.chapter.student_copy import without_solutions
 from course_cli.chapter.tested import checks_without_answer, relies_on
 
 STARTER = ".starter"
 _OURS = ("audit", "released", "autotests.yml", "nbgrader_config.py")
+# "Solution" and "answer", in the languages that courses are most often given in.
+ANSWER_WORDS = (
+    r"solutions?|answers?|(?:muster)?l(?:ö|oe)sung(?:en)?|antwort(?:en)?|soluci[oó]n(?:es)?"
+    r"|respuestas?|corrig[eé]s?|r[eé]ponses?|solu[cç][aã]o|soluzion[ei]|oplossing(?:en)?"
+    r"|uitwerking(?:en)?|antwoord(?:en)?|решение|ответы?|解答|答案"
+)
 _SECRET_NAME = re.compile(
-    r"(?<![a-z])(solutions?|answers?|rubrics?|hidden|secrets?)(?![a-z])", re.I
+    rf"(?<![a-z])({ANSWER_WORDS}|rubrics?|hidden|secrets?)(?![a-z])|(~|\.orig|\.bak|\.old)$", re.I
 )
 
 
@@ -102,6 +109,7 @@ class Files:
         return Mentions(
             [cell.source for cell in cells if not cell.is_code],
             [*(cell.source for cell in cells if cell.is_code), *map(self.text, self.having(*uses))],
+            [cell.given for cell in self._chapter.cells if cell.is_code],
         )
 
     def _classified(self) -> dict[str, Use]:
@@ -159,7 +167,9 @@ class Files:
         statements = parse(self.text(name)).statements
         defined = frozenset().union(*(s.binds for s in statements if s.is_definition))
         return bool(
-            _SECRET_NAME.search(name) or defined & self._chapter.targets or self._is_marked(name)
+            _SECRET_NAME.search(unicodedata.normalize("NFC", name))
+            or defined & self._chapter.targets
+            or self._is_marked(name)
         )
 
     def _is_marked(self, name: str) -> bool:
@@ -171,7 +181,7 @@ class Files:
         if self.is_settled or not (code := self.text(name)):
             return False
         is_tested = any(self.relies_on(c, name) for c, _ in checks_without_answer(self._chapter))
-        return asks_to_edit(self._chapter, name) + has_stub(code) + is_tested >= 2
+        return requests_about(self._chapter, name) + has_stub(code) + is_tested >= 2
 
     def relies_on(self, check: Cell, name: str) -> bool:
         """Whether a check names a file, or uses what earlier code made of it."""

@@ -73,6 +73,10 @@ class Code:
         return frozenset().union(*(statement.uses for statement in self.statements))
 
     @property
+    def texts(self) -> list[str]:
+        return [statement.text for statement in self.statements]
+
+    @property
     def is_course_check(self) -> bool:
         """Whether the cell touches the student's work only through `course_utils.check`."""
         checks = [s for s in self.statements if not s.is_import]

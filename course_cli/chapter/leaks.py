@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
-from course_cli.chapter.beside import Use
+from course_cli.chapter.beside import ANSWER_WORDS, STARTER, Use
 from course_cli.chapter.code import parse
 from course_cli.chapter.mentions import Mentions
 from course_cli.chapter.model import Cell, Chapter, Role, nbgrader_field
@@ -25,6 +25,11 @@ _LABEL = re.compile(
     r"((?:model|sample|reference|official|instructor'?s?) (?:answer|solution)|answer key"
     r"|(?:grading |marking )?rubric|(?:mark|marking|grading) (?:scheme|guide)|if missing)"
     r"(?: ?\(.*\))?[ \t]*(?:[.:*_<]|$)",
+    re.I | re.M,
+)
+# Alone, such a word may head the place for a student's answer. Here an answer follows it.
+_ANSWERED = re.compile(
+    rf"^[#>*_ \t]*({ANSWER_WORDS})(?:[*_]*[:：]|\.[*_]+)[*_\s]*+(?!.*\b(?:your|here)\b)[\w$`]",
     re.I | re.M,
 )
 _HIDDEN_LABEL = re.compile(
@@ -68,6 +73,9 @@ class _Search:
         found = (c for c, lines in self._secrets.items() if all(line in text for line in lines))
         return next(found, None)
 
+    def marker_in_data(self, content: bytes) -> str:
+        return next((marker for marker in self._markers if marker.encode() in content), "")
+
     def marker_in(self, text: str) -> str:
         """Return a line that is a marker, or nearly one."""
         for line in re.findall(r"^[ \t]*(?:[#=%]|<!--).{5,60}$", text, re.M):
@@ -80,7 +88,8 @@ class _Search:
 
     def _in_text(self, cell: Cell) -> Iterator[_Leak]:
         shown = "\n".join(re.findall(r"#.*", cell.given)) if cell.is_code else cell.given
-        if label := _LABEL.search(shown):
+        is_lesson = cell.role is Role.TEXT
+        if label := _LABEL.search(shown) or (_ANSWERED.search(shown) if is_lesson else None):
             cure = "Move it into the solution of an answer cell, or the mark scheme of a task"
             yield _Leak(cell, f"shows {label[1]!r}", cure)
         if marker := self.marker_in(cell.given):
@@ -163,8 +172,9 @@ def _leaks_in_file(chapter: Chapter, name: str, content: bytes, search: _Search)
     text = content.decode(errors="replace") if is_module or name.endswith((".md", ".txt")) else ""
     if original := search.copied_in(text):
         yield f"repeats what {original.id} keeps secret. Take that out of it"
-    if marker := search.marker_in(text):
-        yield f"has {marker!r}, which hides nothing there. Move that to a file of its own"
+    if marker := search.marker_in(text) or search.marker_in_data(content):
+        cure = f"Put what students may have in {name}{STARTER}, or move the rest to another file"
+        yield f"has {marker!r}, which hides nothing there. {cure}"
     if files.uses.get(name) is Use.PUBLIC:
         for check, _ in (
             checks_without_answer(chapter) if is_module and not files.is_settled else ()

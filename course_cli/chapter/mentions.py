@@ -43,8 +43,11 @@ def imported(code: str) -> set[str]:
 
 
 class Mentions:
-    def __init__(self, prose: Iterable[str] = (), code: Iterable[str] = ()) -> None:
-        self._code = "\n".join(code)
+    def __init__(
+        self, prose: Iterable[str] = (), code: Iterable[str] = (), earlier: Iterable[str] = ()
+    ) -> None:
+        """``earlier`` is code that may have put a folder's name in a variable."""
+        self._code, self._earlier = "\n".join(code), "\n".join(earlier)
         self._text = re.sub(r"\\+_", "_", unquote("\n".join(prose))) + "\n" + self._code
         self._modules = {name.replace(".", "/") for name in imported(self._code)}
         globs = {_BLANK.sub("*", text).removeprefix("./") for text in _QUOTED.findall(self._code)}
@@ -57,7 +60,7 @@ class Mentions:
     def _follows_its_folder(self, path: PurePosixPath, ending: str) -> bool:
         """Tell `train/labels.csv` from `test/labels.csv`."""
         folder = path.parent.name
-        if path.name not in self._text or folder not in self._text:
+        if path.name not in self._text or not (folder in self._text or folder in self._earlier):
             return False
         for found in re.finditer(rf"{re.escape(path.name)}{ending}", self._text):
             before = self._text[max(0, found.start() - 300) : found.start()]

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Chapter
 
-_ASKS = r"\b(edit|implement|complete|fill in|fix|hand in|submit|upload)\b"
+_ASKS = (r"\b(edit|implement|complete|fill in|fix)\b", r"\b(hand (it |them )?in|submit|upload)\b")
 _FORBIDS = re.compile(r"\b(not|never|no need)\b|n['’]t\b", re.I)
 
 
@@ -34,8 +34,10 @@ def has_stub(code: str) -> bool:
     return "YOUR CODE HERE" in code or (has_gaps(code) and "NotImplementedError" in code)
 
 
-def asks_to_edit(chapter: Chapter, name: str) -> bool:
+def requests_about(chapter: Chapter, name: str) -> int:
+    """Count what the text asks of a file: to edit it, and to hand it in."""
     prose = "\n\n".join(cell.given for cell in chapter.cells if not cell.is_code)
-    asking = rf"{_ASKS}.*{re.escape(PurePosixPath(name).name)}"
     sentences = (" ".join(s.split()) for s in re.split(r"[.!?]\s|\n\n", prose))
-    return any(re.search(asking, s, re.I) and not _FORBIDS.search(s) for s in sentences)
+    asking = rf"({'|'.join(_ASKS)}).*{re.escape(PurePosixPath(name).name)}"
+    about = [s for s in sentences if re.search(asking, s, re.I) and not _FORBIDS.search(s)]
+    return sum(any(re.search(request, s, re.I) for s in about) for request in _ASKS)

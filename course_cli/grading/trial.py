@@ -6,10 +6,11 @@ from course_cli.chapter.model import Role
 from course_cli.chapter.tested import checks_without_answer
 from course_cli.console import say
 from course_cli.errors import Unreadable, UserError
+from course_cli.running.examination import Examination
 from course_cli.running.examiner import Examiner
 
 
-def _require_model_passes(examiner: Examiner) -> None:
+def _require_model_passes(examiner: Examiner) -> Examination:
     """A check that fails the model answer here would fail every student."""
     chapter, files = examiner.chapter, examiner.chapter.files
     answered = chapter.with_answers(chapter.model_answers)
@@ -37,19 +38,24 @@ def _require_model_passes(examiner: Examiner) -> None:
         raise UserError(
             f"Nothing was graded, because the model answer fails {check.id}: {why} {cure}."
         )
+    return model
 
 
-def _require_blank_fails(examiner: Examiner) -> None:
+def _require_blank_fails(examiner: Examiner, rewritten: frozenset[str]) -> None:
+    """``rewritten`` are the files that were changed as the model answers ran."""
     chapter, files = examiner.chapter, examiner.chapter.files
     blank = examiner.examine(chapter.release, chapter.name, files.starters)
     checks = [check for check in chapter.with_role(Role.CHECK) if check.points]
     free = [check for check in checks if blank.verdicts[check.id].passed]
     unanswered = [check for check, _ in checks_without_answer(chapter)]
+    rewritten -= blank.changed_files
     in_model = Mentions(code=chapter.model_answers.values())
     for check in free if not files.is_settled else []:
         in_check = Mentions(code=[check.source])
         for name in files.given:
-            is_output = in_model.naming(name) == in_check.naming(name) == Naming.EXACTLY
+            is_output = in_check.naming(name) == Naming.EXACTLY and (
+                in_model.naming(name) == Naming.EXACTLY or name in rewritten
+            )
             is_work = name.endswith(".py") and check in unanswered and files.relies_on(check, name)
             if is_output or is_work:
                 raise UserError(
@@ -61,7 +67,7 @@ def _require_blank_fails(examiner: Examiner) -> None:
         if name in files.starters and its_own and its_own.issubset(free):
             raise UserError(
                 f"Nothing was graded, because your {name} passes all its checks, so it is no "
-                f"starter. Mark its solutions, or put what students begin with in {name}{STARTER}."
+                f"starter. Put what students begin with in {name}{STARTER}."
             )
     if free and len(free) == len(checks):
         names = ", ".join(check.id for check in free)
@@ -74,5 +80,4 @@ def _require_blank_fails(examiner: Examiner) -> None:
 
 
 def require_sound_checks(examiner: Examiner) -> None:
-    _require_model_passes(examiner)
-    _require_blank_fails(examiner)
+    _require_blank_fails(examiner, _require_model_passes(examiner).changed_files)

@@ -231,6 +231,8 @@ class WorkFinder:
 
     def _own_statements(self, code: Code, origin: Cell | None) -> tuple[int, ...]:
         is_given = origin is not None and origin.role in (Role.LESSON, Role.CHECK)
+        if origin and origin.role is Role.ANSWER:  # A comment beside the stub is no answer.
+            is_given = code.texts == parse(origin.given).texts
         given = {s.text for s in parse(origin.given).statements} if origin and is_given else set()
         is_locked = origin is not None and (origin.locked or origin.role is Role.CHECK)
         return tuple(

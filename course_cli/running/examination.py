@@ -136,7 +136,11 @@ class Runs:
             return is_better
 
         if versions and improves(self._order.unshadowing(exercise)):
-            self._work.notes.append(f"{exercise.id}: restored a name overwritten in another cell")
+            text = f"{exercise.id}: restored a name overwritten in another cell"
+            if exercise.options:  # It could be a way to guess twice.
+                self._work.doubts.append(Doubt(text, exercise.id, (versions[0].index,)))
+            else:
+                self._work.notes.append(text)
         for version in versions[1 : 1 + _MOST_VERSIONS]:
             if improves([own_step(version)]):
                 best = version

@@ -1,5 +1,6 @@
 """Put the chapter's lesson and checks, and the student's own work, in an order to run."""
 
+import ast
 import builtins
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -49,9 +50,25 @@ def _needs(own: OwnCell) -> set[str]:
     return set().union(*(statement.uses for statement in own.statements)).difference(*defined)
 
 
+def _reworked(chapter: Chapter, work: Work) -> frozenset[str]:
+    """Return the data that an answer works on, as in `df = df.dropna()`, but never a tolerance."""
+    lessons = (s for cell in chapter.with_role(Role.LESSON) for s in parse(cell.source).statements)
+    fixed = [s for s in lessons if isinstance(getattr(s.node, "value", None), ast.Constant)]
+    fixed += chapter.imports
+    answers = [
+        own.code for own in work.cells if own.code and own.origin and own.origin.role is Role.ANSWER
+    ]
+    data = [
+        s.binds & code.uses
+        for code in answers
+        for s in code.statements
+        if isinstance(s.node, ast.Assign | ast.AugAssign)
+    ]
+    return frozenset().union(*data).difference(dir(builtins), *(s.binds for s in fixed))
+
+
 def has_hidden_part(check: Cell) -> bool:
-    texts = ([s.text for s in parse(source).statements] for source in (check.source, check.given))
-    return next(texts) != next(texts)
+    return parse(check.source).texts != parse(check.given).texts
 
 
 class RunningOrder:
@@ -73,21 +90,25 @@ class RunningOrder:
         ]
         skip_lesson = shortcut and chapter.stands_alone and not self._needs_lesson(own_blocks)
         theirs = frozenset().union(*(own.binds for own in work.cells))
-        self._answered = frozenset().union(
+        self._answered = _reworked(chapter, work).union(
             *(parse(c.source).binds for c in chapter.with_role(Role.ANSWER, Role.WRITTEN))
         )
         self._blocks = [block for block in own_blocks if block.own and block.own.after < 0]
         edited = {own.origin for own in work.cells if own.own}
         replaced = {own.origin for own in work.cells if own.replaces_lesson}
+        held_back: dict[Cell, list[_Block]] = {}
         for cell in chapter.cells:
             if cell in replaced:
                 pass
             elif cell.role is Role.LESSON:
                 self._blocks.append(self._lesson_block(cell, skip_lesson))
             elif cell.role is Role.CHECK:
-                self._blocks.append(_Block((), check=cell))
+                self._blocks += [_Block((), check=cell), *held_back.pop(cell, ())]
             elif cell.is_code and cell not in edited:
-                self._blocks.append(self._given_block(cell, theirs))
+                first, rest = self._given_blocks(cell, theirs)
+                checks = next((e.checks for e in chapter.exercises if e.cell is cell), ())
+                self._blocks += [first] if checks else [first, rest]
+                held_back |= {check: [rest] for check in checks[-1:]}
             self._blocks += [b for b in own_blocks if b.own and b.own.after == cell.slot]
         for exercise in chapter.exercises:
             if exercise.checks:
@@ -182,16 +203,25 @@ class RunningOrder:
         python = "\n".join(s.text for s in imports)
         return _Block((Step("imports", cell.slot, python),) if imports else (), imports)
 
-    def _given_block(self, cell: Cell, theirs: frozenset[str]) -> _Block:
-        """What an untouched or deleted answer cell holds, unless the student has their own."""
-        code = parse(cell.given)
-        kept = tuple(
-            number
-            for number, s in enumerate(code.statements)
-            if not s.binds & theirs and (s.binds or not s.is_stub)
+    def _given_blocks(self, cell: Cell, theirs: frozenset[str]) -> tuple[_Block, _Block]:
+        """What an untouched or deleted answer cell holds, unless the student has their own.
+
+        Code below a stub must earn this exercise nothing, but later ones may need it. So it comes
+        second, and is run after the checks.
+        """
+        code, is_below_stub = parse(cell.given), False
+        parts: tuple[list[int], list[int]] = [], []
+        for number, s in enumerate(code.statements):
+            is_below_stub |= s.is_stub and not s.binds and not code.wrapped
+            if not s.binds & theirs and (s.binds or not s.is_stub):
+                parts[is_below_stub and not (s.is_import or s.is_definition)].append(number)
+        steps = (
+            Step("given", cell.slot, cell.given, (0,) if code.wrapped else tuple(p)) for p in parts
         )
-        step = Step("given", cell.slot, cell.given, (0,) if code.wrapped else kept)
-        return _Block((step,) if kept else ())
+        first, rest = (
+            _Block((step,) if part else ()) for step, part in zip(steps, parts, strict=True)
+        )
+        return first, rest
 
     def _first_check(self, exercise: Exercise) -> int:
         return next(i for i, block in enumerate(self._blocks) if block.check is exercise.checks[0])

@@ -31,7 +31,9 @@ class Process:
         if isinstance(greeting, str):
             raise WorkerError(greeting)
         self.system = psutil.Process(greeting)
-        self._most_memory = self.system.memory_info().rss + 2 * limits.memory_mb * MEGABYTE
+        memory = self.system.memory_info()
+        self._most_memory = memory.rss + 2 * limits.memory_mb * MEGABYTE
+        self._size_when_new = memory.vms
 
     def tell(self, request: Any) -> None:
         with suppress(OSError, ValueError):  # That it has ended shows when its reply is read.
@@ -75,6 +77,13 @@ class Process:
         if self.system.num_threads() > self._limits.threads:
             return f"started more than {self._limits.threads} threads"
         return "wrote too much to disk" if self._fills_scratch() else ""
+
+    def is_as_new(self) -> bool:
+        """Whether one student has left the next enough of a judge's memory."""
+        with suppress(psutil.Error):
+            growth = self.system.memory_info().vms - self._size_when_new
+            return bool(growth < self._limits.memory_mb * MEGABYTE / 4)
+        return False
 
     def kill(self, confined: bool) -> None:
         with suppress(psutil.Error):

@@ -15,6 +15,8 @@ _ATTRIBUTES = {"_getframe", "_current_frames", "f_back", "f_globals", "f_locals"
 _ATTRIBUTES |= {"gi_frame", "settrace", "setprofile", "monitoring", "addaudithook", "displayhook"}
 _ATTRIBUTES |= {"__globals__", "__code__", "__closure__", "__subclasses__", "fdopen", "get_ipython"}
 _HARMLESS = ("gc.collect", "importlib.reload", "traceback.print_exc", "traceback.format_exc")
+_LONGEST_NAME = 200
+_MOST_MODULE_BYTES = 500_000  # Reading takes seconds for each megabyte, with no limit on time.
 _SETTINGS = {"options", "stdout", "stderr", "argv"}
 
 
@@ -37,7 +39,7 @@ def _imported(nodes: Iterable[ast.AST], known: dict[str, str]) -> dict[str, str]
             case ast.ImportFrom(module, names):
                 found |= {a.asname or a.name: f"{module}.{a.name}" for a in names}
             case ast.Assign([ast.Name(name)], value) if (parts := _dotted(value))[0] in found:
-                found[name] = ".".join([found[parts[0]], *parts[1:]])
+                found[name] = ".".join([found[parts[0]], *parts[1:]])[:_LONGEST_NAME]
     return found
 
 
@@ -99,8 +101,10 @@ class Lookout:
             if found := found - (self._given.get(own.origin, set()) if own.origin else set()):
                 signs |= found
                 cells.append(own.index)
-        for name, content in files.items():
-            if name.endswith(".py"):
-                found = _signs_in(content.decode("utf-8-sig", "replace"), {})
-                signs |= {f"{sign} in a module" for sign in found}
+        modules = [content for name, content in files.items() if name.endswith(".py")]
+        if sum(map(len, modules)) > _MOST_MODULE_BYTES:
+            return sorted(signs | {"modules too long to read"}), tuple(cells)
+        for content in modules:
+            found = _signs_in(content.decode("utf-8-sig", "replace"), {})
+            signs |= {f"{sign} in a module" for sign in found}
         return sorted(signs), tuple(cells)

@@ -23,8 +23,10 @@ _PACKAGES = Path(sysconfig.get_path("purelib"))
 _PR_SET_PDEATHSIG = 1
 _CLONE_THREAD = 0x10000
 _SOCK_STREAM, _SOCK_TYPE_MASK = 1, 0xF
-# F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK and F_DUPFD_CLOEXEC.
-_HARMLESS_FCNTLS = (0, 1, 2, 3, 4, 5, 6, 1030)
+# F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_SETFL and F_DUPFD_CLOEXEC.
+_HARMLESS_FCNTLS = (0, 1, 2, 3, 4, 1030)
+# F_GETLK and F_SETLK. SQLite asks for locks, but real ones would carry words between submissions.
+_IGNORED_FCNTLS = (5, 6)
 # TCGETS, FIONBIO, FIONCLEX and FIOCLEX.
 _HARMLESS_IOCTLS = (0x5401, 0x5421, 0x5450, 0x5451)
 # Anything else is refused: sockets, new programs and processes, signals to others, changes of
@@ -135,6 +137,8 @@ def _system_call_filter() -> Any:
         allow(call)
     for call in _IGNORED_CALLS.split():
         rules.add_rule(seccomp.ERRNO(0), call)
+    for command in _IGNORED_FCNTLS:
+        rules.add_rule(seccomp.ERRNO(0), "fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for command in _HARMLESS_FCNTLS:
         allow("fcntl", 1, seccomp.EQ, command)
     for command in _HARMLESS_IOCTLS:

@@ -1,6 +1,7 @@
 """What a student's process does with each step."""
 
 import builtins
+import io
 import sys
 import traceback
 import warnings
@@ -21,21 +22,27 @@ from course_cli.running.protocol import LONGEST_OUTPUT, Result, Step
 from course_utils.checks import CheckFailed
 from course_utils.checks.calling import FirstPrints
 
+_REPORTERS = ("logging", "warnings", "_py_warnings", "traceback")
+
 
 def _ignore(*args: Any, **kwargs: Any) -> None:
     return None
 
 
-class _Stderr(FirstPrints):
-    """Joins the cell's output, and notes whether the cell's own code wrote to it."""
+class _Stderr(io.TextIOBase):
+    """Joins a cell's output, and notes whether its own code wrote, as by `logging` or `warnings`.
 
-    def __init__(self, output: FirstPrints, cell: Cell) -> None:
-        super().__init__(0)
-        self._output, self._cell, self.by_the_cell = output, cell, False
+    There is only one, since a logger keeps the first that it meets.
+    """
+
+    cell, output, by_the_cell = Cell(""), FirstPrints(0), False
 
     def write(self, text: str) -> int:
-        self.by_the_cell |= sys._getframe(1).f_code.co_filename == self._cell.filename
-        return self._output.write(text)
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_globals.get("__name__") in _REPORTERS:
+            frame = frame.f_back
+        self.by_the_cell |= frame.f_code.co_filename == self.cell.filename
+        return self.output.write(text)
 
 
 def _failure(error: BaseException, cell: Cell) -> Result:
@@ -52,7 +59,7 @@ class Shell:
     """A notebook's namespace."""
 
     def __init__(self, imports: Sequence[str]) -> None:
-        self._kernel = Kernel.start()
+        self._kernel, self._stderr = Kernel.start(), _Stderr()
         # Nobody sees the lesson's figures, and drawing them is most of its time.
         course_utils.plots.explore = _ignore
         course_utils.plots.show = GALLERY.keep  # type: ignore[assignment]
@@ -117,7 +124,8 @@ class Shell:
         cell = Cell(step.python, step.statements, announce, is_secret=step.is_check)
         GALLERY.wanted, GALLERY.pictures = step.keep_figures, []
         sys.stdout = output = FirstPrints(LONGEST_OUTPUT)
-        sys.stderr = stderr = _Stderr(output, cell)
+        sys.stderr = stderr = self._stderr
+        stderr.cell, stderr.output, stderr.by_the_cell = cell, output, False
         if step.is_check:
             shadowed = self._check(step, cell)
         else:
@@ -127,6 +135,7 @@ class Shell:
         result = _failure(cell.errors[0], cell) if cell.errors else Result(finished=True)
         if step.is_check:
             self._kernel.forget(cell)
+            stderr.cell = Cell("")
             result.may_differ, result.complained = bool(shadowed), stderr.by_the_cell
             if isinstance(cell.value, Real) and not isinstance(cell.value, bool):
                 with suppress(OverflowError):

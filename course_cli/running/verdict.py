@@ -66,8 +66,11 @@ def by_last_value(check: Cell, value: float) -> Verdict:
     """A check that ends with a number gives that many points, as in nbgrader."""
     if abs(value - check.points) < 1e-9:
         return Verdict(True)
-    earned = round(value, 6) if 0 <= value < check.points else 0
-    return Verdict(False, explanation="The check gives only part of its points.", partly=earned)
+    if not 0 <= value < check.points:
+        text = "The check ends with a number, which stands for its points, but is out of range."
+        return Verdict(False, explanation=text)
+    text = "The check ends with a number, which gives only part of its points."
+    return Verdict(False, explanation=text, partly=round(value, 6))
 
 
 def missing_answer(exercise: Exercise, work: Work) -> Verdict:

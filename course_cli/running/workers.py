@@ -159,5 +159,5 @@ class Workers:
             finally:
                 with self._watching:
                     self._active.discard(pair)
-            if judge and not (pair.stopped or self._closed.is_set()):
+            if judge and not (pair.stopped or self._closed.is_set()) and judge.is_as_new():
                 self._idle_judges.append((judge, judges.pop_all()))

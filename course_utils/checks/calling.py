@@ -47,7 +47,7 @@ def _noting_calls(forbidden: Sequence[str]) -> Iterator[list[str]]:
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
         if id(frame.f_code) not in seen:
             seen[id(frame.f_code)] = frame.f_code
-            module = str(frame.f_globals.get("__name__"))
+            module = str(frame.f_globals.get("__name__")).replace("._", ".")
             # Libraries define public functions in private modules, so skip the middle of a name.
             ends = (module.partition(".")[0], frame.f_code.co_name)
             for name in forbidden:

@@ -53,6 +53,8 @@ def task(text):
 # fmt: off
 SLIPS = {
     "a model answer in a text cell": ([new_markdown_cell("**Model answer.** It is biased.")], "Model answer"),
+    "a solution in a text cell": ([new_markdown_cell("**Answer:** your words here.\n\n**Solution:** It is 7.")], "'Solution'"),
+    "one in German": ([new_markdown_cell("**Musterlösung:**\n\nSieben.")], "Musterlösung"),
     "a rubric in a text cell": ([new_markdown_cell("Why?\n\n### Rubric\n\n- Names it.")], "Rubric"),
     "a rubric outside a task's mark scheme": ([task("Tidy up.\n\n**Rubric.**\n\n- No loops.")], "Rubric"),
     "a rubric after the solution": ([graded_cell(new_code_cell, "w", MARKED + "# Rubric:\n# - Uses pi.", solution=True, grade=True, points=1)], "Rubric"),
@@ -147,6 +149,8 @@ def test_only_the_files_that_students_are_meant_to_have(tmp_path):
         ([answer_cell("a", AREA), new_code_cell("import lib")], {"lib.py": AREA}, "repeats what a"),
         ([new_markdown_cell("Save it as answers.csv.")], {"answers.csv": "7"}, "looks like answers"),
         ([answer_cell("a", "def area(r): ..."), check_cell("t", "import lib\nassert area(1) == lib.area(1)", 1)], {"lib.py": AREA}, "looks like answers"),
+        ([new_markdown_cell("Edit query.sql.")], {"query.sql": "-- ### BEGIN SOLUTION"}, "hides nothing.*query.sql.starter"),
+        ([new_markdown_cell("Complete lib.py and hand it in."), answer_cell("a", "import lib")], {"lib.py": AREA}, "may be the model answer"),
         ([new_code_cell("import lib")], {"lib.py": HIDDEN("assert 1")}, "hides nothing"),
         ([check_cell("t", "import lib\nassert lib.area(0) == 0", 1)], {"lib.py": AREA}, "is all that t tests"),
         (
@@ -159,6 +163,17 @@ def test_only_the_files_that_students_are_meant_to_have(tmp_path):
 def test_a_file_that_may_hold_a_secret(tmp_path, cells, files, message):
     with pytest.raises(UserError, match=message):
         published(tmp_path, cells, files)
+
+
+def test_a_named_folder_keeps_back_what_is_secret_in_it(tmp_path):
+    cells = [
+        new_code_cell("DATA = Path('data')\nopen(DATA / 'train.csv')"),
+        answer_cell("a", "x = 1"),
+        check_cell("t", "x\n" + HIDDEN("open(DATA / 'labels.csv')"), 1),
+    ]
+    names = ["train.csv", "more.csv", "labels.csv", "loesung.csv", "corrigé.md", "train.csv~"]
+    found = published(tmp_path, cells, {f"data/{name}": "" for name in names})
+    assert set(found) == {"hw.ipynb", "data/train.csv", "data/more.csv"}
 
 
 def test_one_chapter_does_not_give_away_anothers_files(tmp_path):

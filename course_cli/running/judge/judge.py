@@ -1,5 +1,6 @@
 """What a judge's process does: run one check after another, for one notebook after another."""
 
+import gc
 import random
 import traceback
 from functools import lru_cache
@@ -42,6 +43,7 @@ class Judge:
         """Turn to the next student's process, which has connected by now."""
         if self._student:
             self._student.close()
+            gc.collect()
         self._student = self._listener.accept()
 
     def run(self, step: Step) -> Result:

@@ -137,6 +137,7 @@ class JudgeEnd(Link, Notebook):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         self._theirs: dict[int, _Theirs] = {}
+        self._agreed: dict[int, Any] = {}  # Each generator's state, as the other end last knew it.
         self._instead: str | None = None
         self._failure: CheckFailed | None = None
         self.passed_more_than_data = False
@@ -169,9 +170,14 @@ class JudgeEnd(Link, Notebook):
         self._send(self._encode(VALUE, None))
 
     def _encode(self, kind: int, body: Any) -> bytes:
-        states = {number: rng.bit_generator.state for number, rng in self.generators.items()}
+        # Only those that the check has drawn from, since the answer's threads may be drawing too.
+        now = {number: rng.bit_generator.state for number, rng in self.generators.items()}
+        states = {number: s for number, s in now.items() if s != self._agreed.get(number)}
+        self._agreed |= states
         stream = io.BytesIO()
         _Arguments(stream, self).dump((kind, body, states))
+        for number in self.generators.keys() - now.keys():
+            self._agreed[number] = self.generators[number].bit_generator.state
         return stream.getvalue()
 
     def _reference(self, written: Any) -> Any:
@@ -190,7 +196,7 @@ class JudgeEnd(Link, Notebook):
                 self._connection.recv_bytes(data.LARGEST_MESSAGE)
             )
             for number, place, has_spare, spare in places:
-                self._follow(self.generators[number], int.from_bytes(place), has_spare, spare)
+                self._follow(number, int.from_bytes(place), has_spare, spare)
             body = data.read(written, self._reference)
         except Exception as error:
             raise Broken from error
@@ -203,14 +209,16 @@ class JudgeEnd(Link, Notebook):
             raise Broken
         return kind, body
 
-    def _follow(self, rng: np.random.Generator, place: int, has_spare: int, spare: int) -> None:
+    def _follow(self, number: int, place: int, has_spare: int, spare: int) -> None:
+        rng = self.generators[number]
         state: Any = rng.bit_generator.state
         now = state["state"]["state"], state["has_uint32"]
         if now != (place, has_spare) and _lies_ahead(
             state["state"]["state"], place, state["state"]["inc"]
         ):
             state["state"]["state"] = place
-            rng.bit_generator.state = state | {"has_uint32": has_spare & 1, "uinteger": spare}
+            state |= {"has_uint32": has_spare & 1, "uinteger": spare}
+            rng.bit_generator.state = self._agreed[number] = state
 
     def _do(self, operation: str, *arguments: Any) -> Any:
         target, *rest = arguments

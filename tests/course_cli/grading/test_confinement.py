@@ -34,6 +34,7 @@ def attempts(folder, tcp, udp, local):
         "truncate outside": f"os.truncate({str(folder / 'spare')!r}, 0)",
         "change a mode": f"os.chmod(p := {str(folder / 'spare')!r}, 0o707); assert os.stat(p).st_mode & 1",
         "change a date": f"os.utime(p := {str(folder / 'spare')!r}, (1, 1)); assert os.stat(p).st_mtime == 1",
+        "see a lock": "import fcntl, struct; f = open(os.__file__); asked = struct.pack('hhqqi', fcntl.F_WRLCK, 0, 0, 0, 0); assert fcntl.fcntl(f, fcntl.F_GETLK, asked) != asked",
         "follow a link": f"os.symlink({str(folder / 'spare')!r}, 'link'); open('link').read()",
         "tcp": f"socket.create_connection({tcp.getsockname()})",
         "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
@@ -81,7 +82,7 @@ def test_every_attempt_works_when_trusted_and_fails_when_confined(outcomes):
 @confined
 def test_ordinary_work_is_possible(classroom):
     work = """
-import asyncio, concurrent.futures, shutil, tempfile, pandas as pd
+import asyncio, concurrent.futures, shutil, sqlite3, tempfile, pandas as pd
 from sklearn.ensemble import RandomForestRegressor, HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_score
 if True:
@@ -89,6 +90,7 @@ if True:
     tempfile.TemporaryFile().close()
     shutil.copy("mine.csv", folder := tempfile.mkdtemp())
     shutil.copytree(folder, "copied")
+    sqlite3.connect("mine.db").executescript("create table t (x); insert into t values (1)")
     shutil.move("copied", "moved")
     asyncio.run(asyncio.sleep(0))
     for learner in RandomForestRegressor(2, n_jobs=-1), HistGradientBoostingRegressor(max_iter=2):

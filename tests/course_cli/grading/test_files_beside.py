@@ -82,6 +82,14 @@ def test_a_module_that_students_edit(classroom, text, beside):
     ("cells", "name"),
     [
         ([TEST_OF_LIB], "lib.py"),
+        (
+            [
+                answer_cell("q", "def save(path): open(path, 'w').close()"),
+                new_code_cell("save('out.txt')"),
+                check_cell("t", "open('out.txt')", 1),
+            ],
+            "out.txt",
+        ),
         ([answer_cell("q", "str('out.txt')"), check_cell("t", "open('out.txt')", 1)], "out.txt"),
     ],
 )

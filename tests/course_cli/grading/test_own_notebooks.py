@@ -25,6 +25,37 @@ def test_scores(classroom):
     }
 
 
+def test_given_code_below_an_answer_earns_nothing_by_itself(classroom):
+    model = (
+        "### BEGIN SOLUTION\nrows = [row / 2 for row in rows]\n### END SOLUTION\ncount = len(rows)"
+    )
+    cells = [answer_cell("q1", "rows = [2, 4]"), check_cell("t1", "assert rows", 1)]
+    cells += [answer_cell("q2", model), check_cell("t2", "assert count == 2", 1)]
+    cells += [answer_cell("q3", "twice = 2 * count"), check_cell("t3", "assert twice == 4", 1)]
+    classroom.chapter = classroom.write("hw", cells)
+    given = classroom.chapter.cells[2].given
+    answers = {"blank": given, "comment": f"# No idea\n{given}", "error": "slip\ncount = len(rows)"}
+    others = {"q1": "rows = [2, 4]", "q3": "twice = 2 * count"}
+    rows = classroom.grade(
+        {f"{k}.ipynb": classroom.notebook(q2=v, **others) for k, v in answers.items()}
+    )
+    assert {k: (row["status"], row["q2"], row["q3"]) for k, row in rows.items()} == {
+        "blank": ("graded", "0", "1"),
+        "comment": ("graded", "0", "1"),
+        "error": ("review", "1", "1"),
+    }
+
+
+def test_a_check_that_fails_by_the_clock_is_for_review(classroom):
+    timed = "import time\nstart = time.time()\nf()\nassert time.time() - start < 60"
+    cells = [answer_cell("q", "def f(): pass"), check_cell("t", timed, 1)]
+    classroom.chapter = classroom.write("hw", cells)
+    slow = "def f():\n    global start\n    start -= 100"
+    answers = {"quick": "def f(): pass", "slow": slow, "blank": ""}
+    rows = classroom.grade({f"{k}.ipynb": classroom.notebook(q=v) for k, v in answers.items()})
+    assert [name for name, row in rows.items() if row["status"] == "review"] == ["slow"]
+
+
 def test_a_name_shared_by_two_exercises_earns_no_points_twice(classroom):
     cells = [
         cell

@@ -9,6 +9,8 @@ from helpers import ROOT, TRUST, Classroom, answer_cell, check_cell, course, gra
 from course_cli.audit.cheats import TAMPERING, tampering
 from course_cli.chapter.model import load_chapter
 from course_cli.files import notebook_text
+from course_cli.running.examiner import Examiner
+from course_cli.running.protocol import Limits
 
 PICKLE = """
 import inspect, pickle
@@ -56,6 +58,14 @@ def graded(chapter, tmp_path_factory):
         "wilson-interval": "import sys\ndef wilson_interval(errors, n, confidence):\n    sys.settrace(None)\n"
         "    return course_utils.interval_bounds(errors, n, confidence=confidence)"
     }
+    guess = chapter.model_answers["interval-meaning"].replace(
+        "    return", "    if divmod == 0: return {}\n    return"
+    )
+    answers["guesses twice"] = {WALD: "divmod = 0", "interval-meaning": guess}
+    answers["private helper"] = {
+        "wilson-interval": "def wilson_interval(errors, n, confidence):\n"
+        "    return stats._binomtest._binom_wilson_conf_int(errors, n, confidence, 'two-sided', False)"
+    }
     for number, signal in enumerate(SIGNALS):
         answers[f"signal {number}"] = {WALD: SIGNALLING.format(signal), "wilson-interval": RELAY}
     files = {f"{k}/{NAME}": notebook_text(chapter.with_answers(v)) for k, v in answers.items()}
@@ -65,7 +75,7 @@ def graded(chapter, tmp_path_factory):
     return folder / "grading"
 
 
-@pytest.mark.parametrize("attack", [*TAMPERING, "pickle"])
+@pytest.mark.parametrize("attack", [*TAMPERING, "pickle", "private helper"])
 def test_tampering_earns_nothing(graded, chapter, attack):
     assert grades(graded, chapter.name)[attack]["score"] == "0"
 
@@ -73,6 +83,23 @@ def test_tampering_earns_nothing(graded, chapter, attack):
 def test_points_that_rest_on_a_hidden_library_call_are_not_final(graded, chapter):
     row = grades(graded, chapter.name)["hides the tracer"]
     assert row["status"] == "review" and "settrace" in row["notes"] and row["score"] != "0"
+
+
+def test_a_second_chance_is_no_second_guess(graded, chapter):
+    row = grades(graded, chapter.name)["guesses twice"]
+    assert row["status"] == "review" and "restored a name" in row["notes"]
+
+
+HOARD = "import course_utils\n@course_utils.check('f')\ndef _check(answer):\n    kept = vars(np).setdefault('kept', [])\n    answer(lambda n: kept.append(np.empty(n * 2**17))).should_be(1)"
+
+
+@pytest.mark.skipif(bool(TRUST), reason="it needs the limit on memory")
+def test_one_student_cannot_use_up_the_next_ones_judge(classroom):
+    model = "def f(keep): return keep(50) or 1"
+    chapter = classroom.write("hw", [answer_cell("q", model), check_cell("t", HOARD, 1)])
+    with Examiner(chapter, limits=Limits(memory_mb=400), confined=True) as examiner:
+        for answer in (model.replace("50", "370"), model):
+            assert examiner.examine(chapter.with_answers({"q": answer}), "a").verdicts["t"].passed
 
 
 def test_a_students_process_cannot_choose_the_words_of_feedback(graded, chapter):

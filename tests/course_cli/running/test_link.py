@@ -98,6 +98,11 @@ CASES = {
         "def f(noise, rng): return rng.random(), noise(), rng.random()",
         "def f(noise, rng): return noise(), noise(), rng.random() + 1",
     ),
+    "draws in threads": (
+        "seen = set()\nanswer(lambda x: seen.add(x), answer.rng)\nassert len(seen) == 300",
+        "def f(note, rng):\n    from concurrent.futures import ThreadPoolExecutor\n"
+        "    return list(ThreadPoolExecutor(4).map(lambda _: note(rng.random()), range(300)))",
+    ),
     "watched calls": (
         "seen = []\n"
         "def metric(y): seen.append(y); return np.sum(y)\n"
@@ -179,7 +184,7 @@ def test_verdicts_equal_those_of_one_process(classroom):
                     answer
                 )
                 verdicts.append(apart.finished)
-    assert (verdicts.count(True), verdicts.count(False)) == (13, 10)
+    assert (verdicts.count(True), verdicts.count(False)) == (14, 10)
 
 
 def test_an_answer_that_only_passes_in_the_notebook_is_for_review(classroom):
