@@ -128,7 +128,10 @@ def _rival_work(
         is_together = not (other.serial and counted.serial) and other.download == counted.download
         differs = results[other.contents].wording != results[counted.contents].wording
         if differs and other.sender.label != counted.sender.label and (people > 1 or is_together):
-            text = "different work came under two of their names: does the right one count?"
+            text = (
+                f"different work came under {other.sender.label} and {counted.sender.label}: does "
+                "the right one count? If they are unrelated, give a --roster that lists both"
+            )
             return Doubt(text, digest("rival", *sorted([counted.contents, other.contents])))
     return None
 

@@ -1,5 +1,6 @@
 """One chapter's class, read from the store and kept up to date with it."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
@@ -85,14 +86,14 @@ class Cohort:
         work = self.works[label]
         label, decided = work.sender.label, sum(len(self._decisions[x]) for x in work.labels)
         if label not in self._rows or self._rows[label][0] != decided:
-            senders = self.register.senders[self.name]
             row = standing(
                 self.chapter,
                 work.attempts,
                 self.results,
                 self.latest(label),
                 work.rules,
-                people=len({senders[each].identity for each in work.labels}),
+                people=work.people,
+                of_whose_it_is=work.doubts,
                 has_rival_adjustments=self._rival_adjustments(work),
             )
             row.sender, row.work = work.sender, label
@@ -113,6 +114,7 @@ class Cohort:
             row,
             sender=member.sender,
             person=identity.key,
+            is_anonymous=identity.is_anonymous,
             name=_name(member),
             email=member.listing.email if member.listing else member.sender.email,
             file_name=self._file_names.get(member.sender.label, ""),
@@ -145,4 +147,8 @@ def _name(member: Member) -> str:
     listing = member.listing
     if listing and listing.is_anonymous:
         return f"{listing.name} {listing.lms_id}"
-    return (listing or member.sender).name
+    name = (listing.full_name or listing.name) if listing else member.sender.name
+    # A spreadsheet saves a letter that its encoding lacks as a question mark.
+    pattern = re.escape(name).replace(r"\?", "[^?]")
+    others = (m.person.full_name or m.person.name for m in member.identity.mentions if "?" in name)
+    return next((other for other in others if re.fullmatch(pattern, other)), name)

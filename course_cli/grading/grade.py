@@ -29,7 +29,12 @@ from course_cli.grading.lms.sheets import read_roster
 from course_cli.grading.lms.upload import Context, Upload
 from course_cli.grading.people import Roster
 from course_cli.grading.reports.pointers import point_to_pages
-from course_cli.grading.reports.summary import say_how_it_was_read, say_what_moved, summarise
+from course_cli.grading.reports.summary import (
+    compared,
+    say_how_it_was_read,
+    say_what_moved,
+    summarise,
+)
 from course_cli.grading.reports.write import last_scores, outdated_chapters, write_reports
 from course_cli.grading.standing import Row
 from course_cli.grading.store import WHOLE_TERM, Store
@@ -75,11 +80,12 @@ def _ungraded(store: Store, name: str, edition: Edition, attempts: list[Attempt]
 
 
 def _follow_the_term_file(store: Store, name: str) -> None:
-    before = last_scores(store, name)
-    rows = write_reports(Cohort(store, name))
-    if any(before.get(row.sender.label, row.score) != row.score for row in rows):
+    before, cohort = last_scores(store, name), Cohort(store, name)
+    write_reports(cohort)
+    comparisons = compared(before, cohort)
+    if any(each.has_moved for each in comparisons):
         say(f"The term file changes {name} too.")
-        say_what_moved(before, rows)
+        say_what_moved(comparisons)
 
 
 def _note_chapters(store: Store, chapters: list[str]) -> None:
@@ -184,7 +190,7 @@ def grade(
             store.save_result(name, edition.key, attempt.contents, result)
         store.forget_other_results(name, edition.key)
         cohort = Cohort(store, name).refresh()
-        say_what_moved(before, cohort.rows())
+        say_what_moved(compared(before, cohort))
         rows = write_reports(cohort)
         for other in outdated_chapters(store):
             with suppress(NotGradedYet):

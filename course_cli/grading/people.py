@@ -43,6 +43,7 @@ class Person:
     lms_id: str = ""
     email: str = ""
     aliases: list[str] = field(default_factory=list)  # Whatever a folder may be named after.
+    full_name: str = field(default="", repr=False)  # Where ``name`` may be an id or a login.
     # From a Moodle worksheet:
     details: list[str] = field(default_factory=list)  # The cells among which their group is.
     submitted: str = ""  # When they last handed in.
@@ -100,11 +101,16 @@ def could_be_in_a_file_name(name: str, as_in_file: str) -> bool:
     return bool(forms(name) & forms(as_in_file))
 
 
-def aliases_of(person: Person) -> list[str]:
-    """Return whatever a file or the instructor may call them, the surest first."""
-    names = [person.email, *person.aliases, person.lms_id, person.name, letters(person.name)]
+def stated_names(person: Person) -> list[str]:
+    """Return what a download or a roster calls them, the surest first."""
+    names = [person.email, *person.aliases, person.lms_id, person.name, person.full_name]
     logins = [name.partition("@")[0] for name in names]
     return list(dict.fromkeys(filter(None, names + logins)))
+
+
+def aliases_of(person: Person) -> list[str]:
+    """Return whatever a file or the instructor may call them, the surest first."""
+    return list(dict.fromkeys(filter(None, [*stated_names(person), letters(person.name)])))
 
 
 def as_person(sender: Sender) -> Person:

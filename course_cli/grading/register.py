@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import combinations, product, takewhile
 
 from course_cli.errors import UserError
 from course_cli.grading.attempts import Attempt
 from course_cli.grading.lms import moodle
+from course_cli.grading.membership import memberships
 from course_cli.grading.people import (
     Person,
     Roster,
@@ -19,6 +20,7 @@ from course_cli.grading.people import (
     folded,
     letters,
     name_words,
+    stated_names,
 )
 from course_cli.grading.results import digest
 from course_cli.grading.term import Line, Term
@@ -33,6 +35,7 @@ class Mention:
     sender: Sender
     roster: Roster | None = None
     is_anonymous: bool = False
+    is_loose: bool = False  # Only a likeness of names, such as another word order, placed it.
     identity: "Identity" = field(init=False)
 
     @property
@@ -71,6 +74,10 @@ class Identity:
         found = (mention for mention in self.mentions if mention.roster)
         return sorted(found, key=lambda mention: mention.roster.number if mention.roster else 0)
 
+    @property
+    def is_anonymous(self) -> bool:
+        return all(mention.is_anonymous for mention in self.mentions)
+
 
 def _identities(mentions: Iterable[Mention]) -> list[Identity]:
     return list(dict.fromkeys(mention.identity for mention in mentions))
@@ -103,8 +110,9 @@ class _Index:
         self._loose: dict[str, list[Mention]] = defaultdict(list)
 
     def add(self, mention: Mention) -> None:
-        for alias in [mention.sender.label, *aliases_of(mention.person)]:
+        for alias in [mention.sender.label, *stated_names(mention.person)]:
             self.exact[folded(alias)].append(mention)
+        for alias in [mention.sender.label, *aliases_of(mention.person)]:
             self._loose[name_words(alias)].append(mention)
 
     def find(self, alias: str) -> list[Mention]:
@@ -130,9 +138,11 @@ class Register:
             for roster in own
         }
         self.teams: dict[Mention, list[Mention]] = {}  # Moodle's groups, with their members.
+        self.regrouped: set[Mention] = set()  # Those that a later worksheet gives other members.
         self.mentions = [m for own in self.senders.values() for m in own.values()]
         self.mentions += [m for own in self.listed.values() for m in own]
         self._mark_anonymous()
+        self._forget_placeholders()
         for mention in self.mentions:
             ids = dict([mention.id] if mention.id else [])
             mention.identity = Identity([mention], ids, mention.key)
@@ -143,7 +153,7 @@ class Register:
         self._index = _Index()
         self._join_by_names()
         for line in term.all("same"):
-            _join([identity.mentions[0] for identity in self.named_in([line])])
+            self._join_as_told(line)
         self.dropped = set(self.named_in(term.all("dropped")))
         self.named_in(term.lines)
         self.identities = {mention.key: mention.identity for mention in self.mentions}
@@ -156,8 +166,20 @@ class Register:
         hidden |= {letters(m.person.name) for m in self.mentions if m.person.is_anonymous}
         for mention in self.mentions:
             person = mention.person
-            is_hidden = person.system == "moodle" and letters(person.name) in hidden
+            forms = {letters(person.name), letters(person.name.rpartition("-")[2])}
+            is_hidden = person.system == "moodle" and bool(forms & hidden)
             mention.is_anonymous = is_hidden or person.lms_id.startswith("anon_")
+
+    def _forget_placeholders(self) -> None:
+        """Gradescope's ids are typed by hand, so "0000" may stand for many students."""
+        by_id = defaultdict(list)
+        for person in (m.person for m in self.mentions if m.person.system == "gradescope"):
+            by_id[person.lms_id].append(person)
+        for own in by_id.values():
+            names, emails = {folded(p.name) for p in own}, {folded(p.email) for p in own} - {""}
+            if len(names) > 1 and len(emails) > 1:
+                for person in own:
+                    person.lms_id = ""
 
     def _join_by_ids(self) -> None:
         by_id, by_email = defaultdict[Hashable, list[Mention]](list), defaultdict(list)
@@ -184,14 +206,23 @@ class Register:
         }
         hidden = {m.sender for m in senders if m.is_anonymous}
         fit = moodle.fit([m.sender for m in senders], [m.person for m in listed.values()], hidden)
-        # An earlier worksheet may have been another assignment's, with other groups.
-        latest = {mention.identity: mention for mention in listed.values()}
-        for mention in senders:
-            found = [listed[person.lms_id] for person in fit.people.get(mention.sender, ())]
-            if fit.by_group:
-                self.teams[mention] = [m for m in found if latest[m.identity] is m]
-            else:
-                _join([mention, *found])
+        if fit.people and not fit.by_group:
+            for mention in senders:
+                _join([mention, *(listed[p.lms_id] for p in fit.people.get(mention.sender, ()))])
+            return
+        # An earlier worksheet may have been another assignment's, with other numbers and groups.
+        numbers = {mention.identity: id for id, mention in listed.items()}
+        worksheets = [
+            roster
+            for roster in self.rosters.get(chapter, ())
+            if all(numbers.get(m.identity) == m.person.lms_id for m in self.listed[roster.number])
+        ]
+        if groups := memberships(self.attempts[chapter], worksheets):
+            for mention in senders:
+                group = groups[mention.sender]
+                self.teams[mention] = [listed[id] for id in group.members]
+                if group.has_changed:
+                    self.regrouped.add(mention)
 
     def _join_moodle_chapters(self) -> None:
         """Where no email address has joined them, a name does, if only one person has it."""
@@ -212,6 +243,8 @@ class Register:
             ours, theirs = mention.person, other.person
             if other in self.teams or (ours.lms_id and ours.system == theirs.system):
                 return False
+            if ours.system == theirs.system and ours.email and theirs.email:
+                return folded(ours.email) == folded(theirs.email)
             if theirs.system == "moodle" and (other.is_anonymous or alias == theirs.lms_id):
                 return other.chapter == mention.chapter and alias != theirs.name
             return True
@@ -223,6 +256,8 @@ class Register:
                 found = [other for other in self._index.find(alias) if can_be(other, alias)]
                 here = [m for m in found if m.roster and m.chapter == mention.chapter]
                 if found:
+                    is_exact = alias in stated_names(person) and folded(alias) in self._index.exact
+                    mention.is_loose = not is_exact
                     return here or found
         return []
 
@@ -251,6 +286,20 @@ class Register:
                         mention.identity.maybe += identity.mentions
             for mention in peers:
                 self._index.add(mention)
+
+    def _join_as_told(self, line: Line) -> None:
+        named = list(dict.fromkeys(self.named_in([line])))
+        for one, other in combinations(named, 2):
+            for ours, theirs in product(one.listings, other.listings):
+                if ours.roster is theirs.roster:
+                    both = f"{ours.sender.label} and {theirs.sender.label}"
+                    cure = "If they share their work, write `partners`, and if one left, `dropped`."
+                    self.mistakes.append(line.mistake(f"one roster has both {both}. {cure}"))
+                    return
+        _join([identity.mentions[0] for identity in named])
+        for name in line.names:
+            for mention in self._index.find(name):
+                mention.is_loose &= folded(name) != folded(mention.sender.label)
 
     def _find(self, name: str, line: Line) -> Identity:
         """Return the one person whom a line of the term file names."""

@@ -55,6 +55,7 @@ class Row:
     lateness: Lateness = Lateness()
     work: str = ""  # The label under which it is marked.
     person: str = ""  # The same in each chapter's row of one student.
+    is_anonymous: bool = False  # Marked blind, and not yet revealed.
     file_name: str = ""
     name: str = ""  # The roster's, if it has them.
     email: str = ""
@@ -191,6 +192,7 @@ def standing(
     rules: Rules = Rules(),  # noqa: B008
     *,
     people: int = 1,
+    of_whose_it_is: Sequence[Doubt] = (),
     has_rival_adjustments: bool = False,
 ) -> Row:
     """``decided`` holds the latest decision about each thing. ``people`` handed something in."""
@@ -206,7 +208,7 @@ def standing(
     total = sum(score.points or 0 for score in row.scores.values()) - row.lateness.points
     row.score = max(round(total + (row.adjustment.points if row.adjustment else 0), 6), 0)
 
-    doubts = found.doubts + result.doubts
+    doubts = [*of_whose_it_is, *found.doubts, *result.doubts]
     unreadable = digest("unreadable", counted.contents)
     if not result.is_readable:
         text = result.unreadable or f"this is not graded yet: {result.fault}"

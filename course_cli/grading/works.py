@@ -1,5 +1,6 @@
 """Sort a chapter's attempts into pieces of work, each with the students who get its score."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,10 +9,12 @@ from msgspec import Struct
 from course_cli.errors import UserError
 from course_cli.grading.attempts import Attempt
 from course_cli.grading.lateness import Rules, rules_for
+from course_cli.grading.lms import moodle
 from course_cli.grading.people import Person, Roster, Sender
 from course_cli.grading.register import Identity, Mention, Register
+from course_cli.grading.results import Doubt, digest
 from course_cli.grading.store import WHOLE_TERM, Store
-from course_cli.grading.term import Line, parse_term, term_text
+from course_cli.grading.term import TERM, Line, parse_term, term_text
 
 
 class Syllabus(Struct):
@@ -35,6 +38,8 @@ class Work:
     sender: Sender
     rules: Rules
     labels: list[str]  # Every name that it came under.
+    people: int  # How many may have handed it in.
+    doubts: list[Doubt]  # About whose it is.
 
 
 @lru_cache(maxsize=2)
@@ -76,8 +81,8 @@ def _declared(register: Register, chapter: str) -> dict[Line, list[Identity]]:
     found = {}
     for line in sorted(lines, key=lambda line: (not line.chapter, line.number)):
         named = register.named_in([line])
-        if len(set(named)) < len(named):
-            raise line.mistake("it names one person twice.")
+        if line.kind == "partners" and len(set(named)) == 1:
+            raise line.mistake(f"{' and '.join(line.names)} are one person. Name their partner.")
         rivals = [(name, taken[i]) for name, i in zip(line.names, named, strict=True) if i in taken]
         for name, other in rivals:
             if other.chapter == line.chapter:
@@ -97,6 +102,36 @@ def _circles(sharing: list[list[Identity]]) -> list[list[Identity]]:
     return list({id(circle): circle for circle in circles.values()}.values())
 
 
+def _is_a_student(named: list[Identity]) -> bool:
+    """Whether a `group` line's first name is a member's too, as the id in Canvas's always is."""
+    group, *members = named
+    is_canvas = any(m.person.system == "canvas" and not m.is_anonymous for m in group.mentions)
+    return is_canvas or group in members or bool(group.listings)
+
+
+def _copy_of(identity: Identity, attempts: list[Attempt]) -> Hashable:
+    """Return what is the same for all whom a download gives a copy of one submission."""
+    sender = _latest_sender(attempts)
+    if sender.system != "moodle":
+        return sender.group
+    names = (moodle.group_in_name(sender, mention.person) for mention in identity.listings)
+    return (name := max(names, default="")) and (name, attempts[-1].contents)
+
+
+def _doubt_of_members(team: Mention, members: list[Identity], register: Register) -> list[Doubt]:
+    cure = f"write `group {team.chapter}: {team.sender.label}; STUDENT; STUDENT` in {TERM}"
+    if not members:
+        text = f"the worksheet does not tell who is in this group: {cure}"
+    elif team in register.regrouped:
+        text = (
+            f"a later worksheet has other members in {team.sender.name}: confirm that the work "
+            f"stays with the first ones, or {cure}"
+        )
+    else:
+        return []
+    return [Doubt(text, digest(text))]
+
+
 def works_of(register: Register, chapter: str) -> list[Work]:
     senders: dict[str, Mention] = register.senders[chapter]
     own: dict[Identity, list[Attempt]] = {}
@@ -104,15 +139,19 @@ def works_of(register: Register, chapter: str) -> list[Work]:
         own.setdefault(senders[attempt.sender.label].identity, []).append(attempt)
 
     declared = _declared(register, chapter)
-    teams = {
-        team.identity: [member.identity for member in members]
-        for team, members in register.teams.items()
-        if team.chapter == chapter and members
-    }
-    groups = {*teams, *(named[0] for line, named in declared.items() if line.kind == "group")}
-    submissions: dict[str, list[Identity]] = {}
+    lines = [named for line, named in declared.items() if line.kind == "group"]
+    told = {identity for named in lines for identity in named}  # That goes before a worksheet.
+    teams, doubts = {}, {}
+    for team, listed in register.teams.items():
+        if team.chapter == chapter and team.identity not in told:
+            if found := [m.identity for m in listed if m.identity not in told]:
+                teams[team.identity] = found
+            if found or not team.identity.listings:  # A `same` line may have said whose it is.
+                doubts[team.identity] = _doubt_of_members(team, found, register)
+    groups = {*teams, *(named[0] for named in lines if not _is_a_student(named))}
+    submissions: dict[Hashable, list[Identity]] = {}
     for identity, attempts in own.items():
-        if submission := _latest_sender(attempts).group:
+        if submission := _copy_of(identity, attempts):
             submissions.setdefault(submission, []).append(identity)
     sharing = [[identity, *teams.get(identity, ())] for identity in own]
 
@@ -125,6 +164,11 @@ def works_of(register: Register, chapter: str) -> list[Work]:
         if attempts and people:
             members = [member_of(identity, chapter, own.get(identity, [])) for identity in people]
             labels = list(dict.fromkeys(attempt.sender.label for attempt in attempts))
-            sender = _latest_sender(attempts)
-            works.append(Work(attempts, members, sender, rules(circle, attempts), labels))
+            # A name that was only like theirs may be somebody else's.
+            apart = {
+                (m.id or m) if m.is_loose else m.identity for m in (senders[x] for x in labels)
+            }
+            unsure = [doubt for identity in circle for doubt in doubts.get(identity, ())]
+            sender, its_rules = _latest_sender(attempts), rules(circle, attempts)
+            works.append(Work(attempts, members, sender, its_rules, labels, len(apart), unsure))
     return works

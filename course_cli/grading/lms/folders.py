@@ -58,9 +58,37 @@ def _whose(label: str, context: Context) -> str:
     return " ".join(word for word in words if not _VERSION.fullmatch(word))
 
 
+def _labels_of_work(files: list[File]) -> set[str]:
+    return {_label(file) for file in files if is_notebook(file) or file.path.suffix == ".zip"}
+
+
+def require_no_sections(tops: dict[str, list[File]], others: int, context: Context) -> None:
+    """Refuse folders that are about to be taken for students, if half look like sections."""
+    owners = {
+        top: {_whose(label, context) for label in _labels_of_work(inside)}
+        for top, inside in tops.items()
+    }
+    # Students' own files are named after the chapter, after themselves, or like each other's.
+    common = set.intersection(*owners.values()) if len(owners) > 1 else set()
+    sections = [
+        top
+        for top, own in owners.items()
+        if len(own - common) > 1
+        and not is_known(top, context)
+        and all(name and name != _whose(top, context) for name in own)
+    ]
+    if sections and not context.system and 2 * len(sections) >= len(tops) + others:
+        first, second = sorted(_labels_of_work(tops[sections[0]]))[:2]
+        raise UserError(
+            f"Nothing was changed: in {context.download}, {sections[0]} could be one student, or a "
+            f"section with {first} and {second}. Give a --roster. Or grade one section's folder at "
+            "a time, or add --lms folder if each folder is one student's."
+        )
+
+
 def holds_students(top: str, inside: list[File], context: Context, is_alone: bool) -> bool:
     """Whether a folder holds a class, and is not one student's."""
-    labels = {_label(file) for file in inside if is_notebook(file) or file.path.suffix == ".zip"}
+    labels = _labels_of_work(inside)
     if sum(is_known(label, context) for label in labels) > (0 if is_alone else 1):
         return True
     owners = {_whose(label, context) for label in labels}

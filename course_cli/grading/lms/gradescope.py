@@ -1,6 +1,7 @@
 """Gradescope: numbered folders, and the file that says whose they are."""
 
 import re
+from collections import defaultdict
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from course_cli.errors import UserError
 from course_cli.grading.lms.download import File
 from course_cli.grading.lms.times import serial_of
 from course_cli.grading.lms.upload import Context, Reading, Upload, renamed
-from course_cli.grading.people import Sender
+from course_cli.grading.people import Sender, folded
 
 METADATA = "submission_metadata.yml"
 
@@ -63,6 +64,9 @@ def _submissions(files: list[File], download: str) -> dict[str, _Submission]:
 
 def read(files: list[File], context: Context) -> Reading:
     reading, submissions = Reading("gradescope"), _submissions(files, context.download)
+    holders = defaultdict(set)  # An id that several have, such as "N/A", is none.
+    for who in (who for submission in submissions.values() for who in submission.submitters):
+        holders[who.sid].add(folded(who.email or who.name))
     for file in files:
         folder = file.path.parts[0]
         if folder == METADATA:
@@ -71,8 +75,9 @@ def read(files: list[File], context: Context) -> Reading:
         submission, senders = submissions.get(folder, _Submission()), []
         for who in submission.submitters:
             name = who.name or who.email or who.sid
-            label = "_".join(dict.fromkeys(filter(None, [name, who.sid or who.email])))
-            senders += [Sender(label, name, "gradescope", who.sid, who.email, folder)] * bool(name)
+            sid = who.sid * (len(holders[who.sid]) == 1)
+            label = "_".join(dict.fromkeys(filter(None, [name, sid or who.email])))
+            senders += [Sender(label, name, "gradescope", sid, who.email, folder)] * bool(name)
         time = submission.created
         reading.uploads += [
             Upload(sender, [renamed(file, None)], time=time, serial=serial_of(time))

@@ -96,11 +96,13 @@ def _unwrapped(files: list[File], context: Context) -> list[File]:
         is_notebook(file) or len(file.path.parts) > 1 or file.path.suffix == ".zip"
         for file in loose
     )
-    found, places = [], dict[str, str]()
+    found, places, students = [], dict[str, str](), {}
     for top, own in tops.items():
         inside = [renamed(file, None) for file in own]
         if _is_wrapper(top, inside, context, is_alone):
             own = _unwrapped(inside, context) if is_alone else inside
+        elif not (is_alone or top.startswith(".")):
+            students[top] = inside
         for file in own:
             if places.setdefault(file.path.parts[0], top) != top and is_notebook(file):
                 raise UserError(
@@ -108,6 +110,7 @@ def _unwrapped(files: list[File], context: Context) -> list[File]:
                     f"{places[file.path.parts[0]]} and {top}. Grade one folder at a time."
                 )
         found += own
+    folders.require_no_sections(students, sum(map(is_notebook, loose)), context)
     return loose + found
 
 

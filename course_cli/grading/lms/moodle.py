@@ -49,10 +49,19 @@ class Fit:
     by_group: bool = False
 
 
+def group_in_name(sender: Sender, person: Person) -> str:
+    """Older versions give each member a copy of the group's work, in "Group-Name_number"."""
+    starts = (sender.name[: dash.start()] for dash in re.finditer("-", sender.name))
+    details = {letters(detail) for detail in person.details} - {""}
+    return max((start for start in starts if letters(start) in details), key=len, default="")
+
+
 def _is_called(person: Person, sender: Sender) -> bool:
     """A site may put the user name before the name, or the family name first."""
-    ours, theirs = ({letters(word) for word in each.name.split()} for each in (person, sender))
-    return (len(ours) > 1 and ours <= theirs) or letters(person.name) == letters(sender.name)
+    group = group_in_name(sender, person)
+    name = sender.name.removeprefix(f"{group}-") if group else sender.name
+    ours, theirs = ({letters(word) for word in each.split()} for each in (person.name, name))
+    return (len(ours) > 1 and ours <= theirs) or letters(person.name) == letters(name)
 
 
 def _by_number(
@@ -79,8 +88,9 @@ def _by_group(senders: Sequence[Sender], people: Sequence[Person], column: int) 
     found = {}
     for sender in senders:
         alike, name = groups.get(letters(sender.name), {}), folded(sender.name)
-        if ids[name] == 1 and (name in alike or len(alike) == 1):
-            found[sender] = alike.get(name) or next(iter(alike.values()))
+        if name in alike or len(alike) == 1:
+            members = alike.get(name) or next(iter(alike.values()))
+            found[sender] = members if ids[name] == 1 else []  # Two groups may have one name.
     return Fit(found, by_group=True)
 
 

@@ -11,6 +11,7 @@ from course_cli.sheet_files import is_workbook
 
 _KEY_HEADER = re.compile(r"student|name|\bs?id\b|_id|definedid|login|e-?mail|user", re.I)
 _PART_OF_NAME = re.compile(r"(first|last|given|family|sur).?name", re.I)
+_WHOLE_NAME = re.compile(r"(full|student)?.?name", re.I)
 
 
 def _several_sheets(path: Path, what: str) -> UserError:
@@ -51,6 +52,8 @@ def _plain_roster(table: Table) -> list[Person]:
     if not keys:
         return [Person(", ".join(filter(None, row))) for row in rows if letters("".join(row))]
     parts = [place for place in keys if _PART_OF_NAME.search(rows[0][place])]
+    spoken = sorted(parts, key=lambda place: not re.search("first|given", rows[0][place], re.I))
+    spoken = [place for place in keys if _WHOLE_NAME.fullmatch(rows[0][place])][:1] or spoken
     people = []
     for row in rows[1:]:
         # Brightspace puts a # before each id and user name.
@@ -58,7 +61,8 @@ def _plain_roster(table: Table) -> list[Person]:
         names.append(" ".join(row[place] for place in parts).strip())
         if names := [name for name in names if name]:
             email = next((name for name in names if "@" in name), "")
-            people.append(Person(names[0], email=email, aliases=names[1:]))
+            full_name = " ".join(row[place] for place in spoken).strip()
+            people.append(Person(names[0], email=email, aliases=names[1:], full_name=full_name))
     return people
 
 

@@ -15,7 +15,9 @@ from course_cli.sheet_files import is_workbook, text_of, workbook_sheets
 
 LARGEST_SHEET_MB = 20
 MOST_CELLS = 5_000_000
-_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".zip")
+_OTHER_FORMATS = (".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".zip")
+# Blackboard calls its text ".xls", as others do a real workbook or a web page.
+_NOT_TEXT = (b"\xd0\xcf\x11\xe0", b"PK\x03\x04", b"<")
 _NUMBER = re.compile(
     r"(?P<whole>[+-]?(?:\d+|\d{1,3}(?:(?P<mark>[.,])\d{3})+))"
     r"(?:(?!(?P=mark))[.,](?P<part>\d+))?(?P<power>[eE][+-]\d\d)?"
@@ -45,7 +47,8 @@ def read_tables(path: Path) -> Iterator[Table]:
         raise UserError(f"There is no file {path}. Check the path.")
     if path.stat().st_size > LARGEST_SHEET_MB * MEGABYTE:
         raise UserError(f"{path} is over {LARGEST_SHEET_MB} MB, too large for a class list.")
-    if path.suffix.lower() in _OTHER_FORMATS:
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_FORMATS or (suffix == ".xls" and path.read_bytes().startswith(_NOT_TEXT)):
         raise UserError(f"{path} is in a format that can't be read. Save it as CSV or .xlsx.")
     if is_workbook(path):
         sheets = workbook_sheets(path, MOST_CELLS).values()

@@ -2,11 +2,23 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from course_cli.console import say
+from course_cli.grading.cohort import Cohort
 from course_cli.grading.lms.upload import NOBODYS, Reading
-from course_cli.grading.reports.write import roster_note
+from course_cli.grading.reports.write import name_note, roster_note
 from course_cli.grading.standing import Row, Status
+
+
+class Comparison(NamedTuple):
+    label: str
+    score: float | None
+    row: Row  # Theirs today.
+
+    @property
+    def has_moved(self) -> bool:
+        return self.score != self.row.score
 
 
 def say_how_it_was_read(reading: Reading, download: Path) -> None:
@@ -25,17 +37,30 @@ def say_how_it_was_read(reading: Reading, download: Path) -> None:
         say(f"  {'ignored':<11}{reason}: {names if reason == NOBODYS else len(files)}")
 
 
-def say_what_moved(before: dict[str, float | None], rows: list[Row]) -> None:
+def compared(before: dict[str, float | None], cohort: Cohort) -> list[Comparison]:
+    """Find the row of whoever had each earlier score, though they may go by another name now."""
+    rows = cohort.rows()
+    by_label, by_person = {r.sender.label: r for r in rows}, {r.person: r for r in rows}
+    mentions = sorted(cohort.register.mentions, key=lambda mention: mention.chapter == cohort.name)
+    now = {mention.sender.label: by_person.get(mention.identity.key) for mention in mentions}
+    return [
+        Comparison(label, score, row)
+        for label, score in before.items()
+        if (row := by_label.get(label) or now.get(label))
+    ]
+
+
+def say_what_moved(comparisons: list[Comparison]) -> None:
     def text(score: float | None) -> str:
         return "no score" if score is None else f"{score:g}"
 
-    known = [row for row in rows if row.history and row.sender.label in before]
-    moved = [row for row in known if row.score != before[row.sender.label]]
-    if known:
+    moved = [each for each in comparisons if each.has_moved]
+    if comparisons:
         say(f"Scores that moved: {len(moved) or 'none'}", "bold" if moved else "")
-    for row in moved:
-        change = f"from {text(before[row.sender.label])} to {text(row.score)}"
-        say(f"  {row.sender.label}: {change}{f', with {row.to_mark} to mark' * bool(row.to_mark)}")
+    for label, score, row in moved:
+        who = label if label == row.sender.label else f"{label}, now {row.sender.label}"
+        change = f"from {text(score)} to {text(row.score)}"
+        say(f"  {who}: {change}{f', with {row.to_mark} to mark' * bool(row.to_mark)}")
 
 
 def summarise(chapter: str, rows: list[Row], into: Path) -> None:
@@ -44,7 +69,7 @@ def summarise(chapter: str, rows: list[Row], into: Path) -> None:
     for status in (Status.REVIEW, Status.UNREADABLE, Status.MISSING):
         for row in rows:
             if row.status is status:
-                why = "; ".join(doubt.text for doubt in row.doubts)
+                why = "; ".join(doubt.text for doubt in row.doubts) or name_note(row)
                 say(f"  {status:<11}{row.sender.label}{': ' * bool(why)}{why}", "yellow")
     for row in rows:
         if note := roster_note(row):

@@ -11,6 +11,7 @@ from course_cli.grading.cohort import Cohort
 from course_cli.grading.editions import software
 from course_cli.grading.reports import progress
 from course_cli.grading.reports.pages import templates
+from course_cli.grading.reports.totals import is_blind
 from course_cli.grading.standing import Row
 from course_cli.grading.store import Store
 from course_cli.grading.works import register_of
@@ -47,6 +48,8 @@ def _recalled(store: Store, chapter: str) -> _Outline | None:
         recalled, register = msgspec.convert(outline, _Outline), register_of(store)
         for row in recalled.rows:
             row.person = register.key_now(chapter, row.sender.label, row.person)
+            if row.is_anonymous and row.person in register.identities:
+                row.is_anonymous = register.identities[row.person].is_anonymous
         return recalled
     try:
         return _noted(store, chapter, Cohort(store, chapter).refresh().rows())
@@ -61,7 +64,14 @@ def write_term(cohort: Cohort, rows: list[Row]) -> None:
         for name in store.chapters()
     }
     outlines = {name: outline for name, outline in found.items() if outline}
-    term = progress.term_of({name: outline.rows for name, outline in outlines.items()})
+    blind = [name for name, outline in outlines.items() if is_blind(outline.rows)]
+    term = progress.term_of(
+        {
+            name: [row for row in outline.rows if not row.is_anonymous]
+            for name, outline in outlines.items()
+            if name not in blind
+        }
+    )
     names = Counter(each.name for each in term.behind + term.others)
     template = templates().get_template(PAGE)
     page = template.render(
@@ -69,6 +79,7 @@ def write_term(cohort: Cohort, rows: list[Row]) -> None:
         rule=progress,
         provisional={name: outline.provisional for name, outline in outlines.items()},
         left_out=[name for name in found if name not in outlines],
+        blind=blind,
         namesakes={name for name, count in names.items() if count > 1},
     )
     write_atomically(store.folder / PAGE, page)

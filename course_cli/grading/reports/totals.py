@@ -3,21 +3,29 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_cli.grading.standing import Row
+from course_cli.grading.standing import Row, Status
 
 
 @dataclass
 class Student:
     rows: dict[str, Row] = field(default_factory=dict)
     key: str = ""
+    unknown: set[str] = field(default_factory=set)  # Where blind marking may hide their work.
 
     def why_not_final(self, chapters: list[str], missing_as_zero: bool) -> str:
         reasons = {c: self.rows[c].why_not_final if c in self.rows else "missing" for c in chapters}
+        reasons |= {c: "names not revealed yet" for c in chapters if c in self.unknown}
         fine = ("", "missing") if missing_as_zero else ("",)
         return ", ".join(f"{why} ({c})" for c, why in reasons.items() if why not in fine)
 
     def total(self, chapters: list[str]) -> float:
         return sum(self.rows[c].score or 0 for c in chapters if c in self.rows)
+
+
+def is_blind(rows: list[Row]) -> bool:
+    """Whether most of a chapter's work has no name to it yet."""
+    hidden = [row.is_anonymous for row in rows if row.status is not Status.MISSING]
+    return 2 * sum(hidden) > len(hidden)
 
 
 def students(results: dict[str, list[Row]]) -> list[Student]:
@@ -27,6 +35,13 @@ def students(results: dict[str, list[Row]]) -> list[Student]:
         for row in rows:
             key = row.person or row.sender.label
             found.setdefault(key, Student(key=key)).rows[chapter] = row
+    blind = {chapter for chapter, rows in results.items() if is_blind(rows)}
+    for student in found.values():
+        if any(row.is_anonymous for row in student.rows.values()):
+            student.unknown = results.keys() - student.rows.keys()
+        else:
+            handed_in = {c for c, row in student.rows.items() if row.status is not Status.MISSING}
+            student.unknown = blind - handed_in
     return list(found.values())
 
 

@@ -15,7 +15,7 @@ from course_cli.grading.reports.pages import late_note, piece_html, statement, t
 from course_cli.grading.reports.spreadsheet import spreadsheet
 from course_cli.grading.reports.term_report import write_term
 from course_cli.grading.results import digest
-from course_cli.grading.standing import Row
+from course_cli.grading.standing import Row, Status
 from course_cli.grading.store import Store
 from course_cli.grading.term import TEMPLATE, TERM, term_text
 
@@ -37,7 +37,15 @@ def roster_note(row: Row) -> str:
     return "fits several people on the roster" if row.on_roster else "not on the roster"
 
 
+def name_note(row: Row) -> str:
+    """A roster's id or login may be all that a missing student's label says."""
+    return row.name * (
+        row.status is Status.MISSING and not row.is_anonymous and row.name not in row.sender.label
+    )
+
+
 def _notes(row: Row) -> Iterator[str]:
+    yield name_note(row)
     yield from (doubt.text for doubt in row.doubts)
     yield late_note(row)
     if row.lateness.time:

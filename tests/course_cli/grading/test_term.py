@@ -45,7 +45,7 @@ def test_every_mistake_is_named_with_its_line(classroom):
         "dropped: twin, test": "fits several people",
         "dropped hw: ann": "holds for the whole term",
         "same: ann, bo": "with a ; between them",
-        "partners: ann; ann": "one person twice",
+        "partners: ann; ann": "ann and ann are one person",
         "partners hw: ann; bo\npartners hw: bo; cy": "bo is in line 3 too",
     }
     for text, message in mistakes.items():
