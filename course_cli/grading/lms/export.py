@@ -164,7 +164,10 @@ def _fill_sheet(
     by_key = {student.key: student for student in everyone}
     owners = register.on(roster)
     if not any(r.history for o in owners if o.key in by_key for r in by_key[o.key].rows.values()):
-        raise UserError("None of the graded students is in this sheet. Is it for this assignment?")
+        raise UserError(
+            "None of the graded students is in this sheet. Is it for this assignment? "
+            f"For work under a group's name, write `group` lines in {store.folder / TERM}."
+        )
     tops = {name: max_score(cohort.chapter) for name, cohort in cohorts.items()}
     columns = _columns(sheet, tops, chosen, named, earlier)
     filler = Filler(sheet, owners, by_key, register, earlier, missing_as_zero)
