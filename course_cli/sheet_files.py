@@ -18,9 +18,11 @@ def is_workbook(path: Path) -> bool:
 
 
 def text_of(path: Path) -> str:
-    from bs4.dammit import UnicodeDammit
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if not EncodingDetector.strip_byte_order_mark(content := path.read_bytes())[0]:
+        return ""  # The library would log that it could not decode it.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
     return (text or "").replace("\0", "")
 
 

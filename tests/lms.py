@@ -50,7 +50,7 @@ def worksheet(people, maximum="10.00", blind=False):
         "Identifier": lambda p: f"Participant {p['id']}",
         "Full name": lambda p: p["name"],
         "Email address": lambda p: p.get("email", f"{p['name'].split()[0].lower()}@example.org"),
-        "Status": lambda p: "Submitted for grading",
+        "Status": lambda p: p.get("status", "Submitted for grading"),
         "Group": lambda p: p["group"],
         "Grade": lambda p: p.get("grade", ""),
         "Maximum Grade": lambda p: maximum,

@@ -28,6 +28,7 @@ from course_cli.grading.lms.layouts import read_download
 from course_cli.grading.lms.sheets import read_roster
 from course_cli.grading.lms.upload import Context, Upload
 from course_cli.grading.people import Roster
+from course_cli.grading.reports.charges import say_charges
 from course_cli.grading.reports.pointers import point_to_pages
 from course_cli.grading.reports.summary import (
     compared,
@@ -196,5 +197,6 @@ def grade(
             with suppress(NotGradedYet):
                 _follow_the_term_file(store, other)
         summarise(name, rows, into)
+        say_charges(cohort, rows)
         point_to_pages(cohort)
         return rows

@@ -48,6 +48,8 @@ class Person:
     details: list[str] = field(default_factory=list)  # The cells among which their group is.
     submitted: str = ""  # When they last handed in.
     is_anonymous: bool = False
+    extended_to: str = field(default="", repr=False)  # A mention's key is made from the repr.
+    is_draft: bool = field(default=False, repr=False)
 
     @property
     def sender(self) -> Sender:

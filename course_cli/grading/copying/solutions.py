@@ -87,15 +87,16 @@ class Solutions:
         return [line.strip() for line in source.splitlines() if line_print(line) not in released]
 
     def _model_code(self, script: Script) -> list[Find]:
-        finds, size = [], 0
+        """The evidence is all of them together, and the longest tells most."""
+        finds = []
         for id, text in script.texts.items():
             if id in self._code and not text.is_wrong:
-                exercise, model, own = self._code[id]
+                exercise, model, _ = self._code[id]
                 if all(token in text.code for token in model) and spelled(text.code) == model:
-                    shared, size = _runs(text.code, Kind.CODE), size + own
-                    ours = exercise.cell.source
+                    shared, ours = _runs(text.code, Kind.CODE), exercise.cell.source
                     finds.append(Find(Secret.MODEL_CODE, id, text.code, ours, Kind.CODE, shared))
-        return finds if size >= _MODEL_CODE else []
+        finds.sort(key=lambda find: -self._code[find.exercise][2])
+        return finds if sum(self._code[f.exercise][2] for f in finds) >= _MODEL_CODE else []
 
     def _in_cell(self, text: str, is_code: bool) -> Iterator[Find]:
         if not is_code:

@@ -1,7 +1,7 @@
 """Decide, cell by cell, what one column of an LMS's sheet is to hold."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -13,6 +13,7 @@ from course_cli.grading.people import Person, could_be_in_a_file_name, folded
 from course_cli.grading.register import Identity, Register
 from course_cli.grading.reports.totals import Student
 from course_cli.grading.standing import Row
+from course_cli.grading.worksheets import hidden_by_blind_marking, is_hidden
 
 
 class Exported(Struct):
@@ -22,6 +23,7 @@ class Exported(Struct):
     title: str
     chapters: list[str]
     scores: dict[str, float]
+    found: dict[str, float] = {}  # What the column held before.
     number: int = 0
 
     def is_for(self, system: str, title: str) -> bool:
@@ -44,6 +46,7 @@ class Held(StrEnum):
     HAS_SCORE = "nothing handed in, but the sheet has a score"
     NOT_DOWNLOADED = "the worksheet says that they handed in, but no download had it"
     NO_ZERO = "missing, but not set to 0"
+    BLIND = "missing, but not set to 0 while blind marking hides who is meant in term.txt"
     ABOVE = "above the maximum, which Moodle would skip"
     NOT_OURS = "the sheet has a grade that did not come from here"
 
@@ -63,6 +66,7 @@ class Column:
     top: float
     full: float
     scores: dict[str, float] = field(default_factory=dict)
+    found: dict[str, float] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
     held: dict[str, list[Person]] = field(default_factory=dict)
     strays: list[Row] = field(default_factory=list)  # Work that has no row in the sheet.
@@ -95,6 +99,32 @@ def _rounding(sheet: Sheet, column: Column) -> float:
     return 0.5 / 10**decimals if decimals < 2 else 0
 
 
+def _still_ours(exports: list[Exported], now: dict[str, float], rounding: float) -> set[str]:
+    """Return the ids of the rows whose grade may be there because we wrote it.
+
+    Once a sheet shows that an export was uploaded, the values that it replaced are no longer ours.
+    """
+
+    def same(one: float | None, other: float) -> bool:
+        return one is not None and abs(one - other) <= rounding + 1e-9
+
+    live, sources = defaultdict[str, list[Exported]](list), dict[str, Exported]()
+    for export in [*exports, Exported("", "", [], {}, now)]:
+        sources = {}
+        for id, value in export.found.items():
+            if source := next((e for e in live[id] if same(e.scores[id], value)), None):
+                sources[id] = source
+            else:  # Typed over, unless the sheet is the same old one.
+                live[id] = [e for e in live[id] if same(e.found.get(id), value)]
+        proofs = (e for id, e in sources.items() if not same(e.found.get(id), e.scores[id]))
+        if uploaded := max(proofs, key=lambda e: e.number, default=None):
+            for id in uploaded.scores:
+                live[id] = [e for e in live[id] if e.number >= uploaded.number]
+        for id in export.scores:
+            live[id].append(export)
+    return {id for id in sources if any(same(e.scores[id], now[id]) for e in live[id])}
+
+
 class Filler:
     def __init__(
         self,
@@ -108,7 +138,6 @@ class Filler:
         self._sheet, self._owners, self._students = sheet, owners, students
         self._register, self._earlier, self._missing_as_zero = register, earlier, missing_as_zero
         self._locked = moodle.locked_rows(sheet) if sheet.system == "moodle" else set()
-        self._rounding = 0.0
 
     def _survey(self, column: Column) -> set[Identity]:
         """Find the work that fits no row or not its own, and return whose it might be."""
@@ -129,7 +158,7 @@ class Filler:
         return unclear | {owner for owner, count in Counter(self._owners).items() if count > 1}
 
     def _why_held(
-        self, column: Column, place: int, student: Student, score: float, ours: list[float]
+        self, column: Column, place: int, student: Student, score: float, is_ours: bool
     ) -> str:
         cell, person = self._sheet.rows[place][column.place].strip(), self._sheet.people[place]
         has_work = [c in student.rows and student.rows[c].history for c in column.chapters]
@@ -138,9 +167,7 @@ class Filler:
         if why := student.why_not_final(column.chapters, self._missing_as_zero):
             return why
         value = _value(cell)
-        is_ours = value is not None and (
-            value == score or any(abs(value - each) <= self._rounding + 1e-9 for each in ours)
-        )
+        is_ours |= value == score
         if not any(has_work) and cell and value != 0:
             return Held.HAS_SCORE
         if not any(has_work) and person.submitted:
@@ -155,18 +182,22 @@ class Filler:
 
     def fill(self, column: Column) -> None:
         sheet, unclear = self._sheet, self._survey(column)
-        title, self._rounding = sheet.rows[0][column.place], _rounding(sheet, column)
-        earlier = [e.scores for e in self._earlier if e.is_for(sheet.system, title)]
+        earlier = [e for e in self._earlier if e.is_for(sheet.system, sheet.rows[0][column.place])]
+        values = {p.lms_id: _value(sheet.rows[n][column.place]) for n, p in sheet.people.items()}
+        column.found = {id: value for id, value in values.items() if value is not None}
+        ours = _still_ours(earlier, column.found, _rounding(sheet, column))
+        blind = [c for c in column.chapters if hidden_by_blind_marking(self._register, c)]
         for (place, person), owner in zip(sheet.people.items(), self._owners, strict=True):
             student = self._students.get(owner.key, Student())
             score = round(student.total(column.chapters) * column.full / column.top, 2)
-            ours = [scores[person.lms_id] for scores in earlier if person.lms_id in scores]
             why = (
                 Held.DROPPED
                 if owner in self._register.dropped
                 else Held.UNCLEAR * (owner in unclear)
             )
-            if why := why or self._why_held(column, place, student, score, ours):
+            why = why or self._why_held(column, place, student, score, person.lms_id in ours)
+            lacks_work = any(not (c in student.rows and student.rows[c].history) for c in blind)
+            if why := why or Held.BLIND * (lacks_work and is_hidden(owner)):
                 column.held.setdefault(why, []).append(person)
                 continue
             before, after = sheet.rows[place][column.place].strip(), f"{score:.10g}"

@@ -1,5 +1,6 @@
 """`course export`: fill in the LMS's sheet with final scores, and pack the feedback."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,17 +16,19 @@ from course_cli.grading.lms.cells import Column, Exported, Filler, Held
 from course_cli.grading.lms.feedback import pack_feedback
 from course_cli.grading.lms.sheets import read_sheet
 from course_cli.grading.lms.table import Sheet, title_words
-from course_cli.grading.people import Roster
+from course_cli.grading.people import Roster, letters
 from course_cli.grading.register import Register
+from course_cli.grading.reports.charges import say_charges
 from course_cli.grading.reports.spreadsheet import as_text, csv_text, spreadsheet
 from course_cli.grading.reports.totals import students, totals_table
 from course_cli.grading.reports.write import write_reports
-from course_cli.grading.standing import max_score
+from course_cli.grading.standing import Row, Status, max_score
 from course_cli.grading.store import WHOLE_TERM, Store
 from course_cli.grading.term import TERM
 from course_cli.grading.works import register_of
 
 _MOST_LISTED = 8
+_TOTALS, _CHANGES = "totals.csv", "changes.csv"
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -64,25 +67,47 @@ def _canvas_column(sheet: Sheet, chapter: str, top: float, earlier: list[Exporte
     return canvas.add_column(sheet, chapter, top)
 
 
-def _chapter_of_worksheet(sheet: Sheet, register: Register, chosen: list[str]) -> str:
+def _chapter_of_worksheet(
+    sheet: Sheet, register: Register, chosen: list[str], is_named: bool
+) -> str:
     """Its participants' numbers tell. Groups' names recur from one assignment to the next."""
     people = list(sheet.people.values())
-    ids = {(person.lms_id, person.name) for person in people}
-    by_number, by_roster, possible = [], [], []
+    ids, names = {(p.lms_id, p.name) for p in people}, {letters(p.name) for p in people}
+    listed = {
+        chapter: {(p.lms_id, p.name) for r in rosters for p in r.people if p.system == "moodle"}
+        for chapter, rosters in register.rosters.items()
+    }
+    by_number, by_roster, possible, foreign = [], [], [], []
     for chapter, mentions in register.senders.items():
         own = [m for m in mentions.values() if m.person.system == "moodle"]
         fit = moodle.fit([m.sender for m in own], people, {m.sender for m in own if m.is_anonymous})
-        listed = {(p.lms_id, p.name) for roster in register.rosters[chapter] for p in roster.people}
+        # A worksheet that was the roster of two chapters may be neither's.
+        its_own = listed[chapter].difference(*(listed[c] for c in listed if c != chapter))
         if fit.people and not fit.by_group:
             by_number.append(chapter)
-        elif ids & listed:
+        elif not fit.people and any(m.is_anonymous or letters(m.person.name) in names for m in own):
+            foreign.append(chapter)
+        elif ids & listed[chapter]:
             by_roster.append(chapter)
+        elif own and its_own and not {id for id, _ in ids} & {id for id, _ in its_own}:
+            foreign.append(chapter)
         elif fit.people and (chosen == [chapter] or not any(map(register.teams.get, own))):
             possible.append(chapter)
     sure = by_number or by_roster
     found = [chapter for chapter in sure or possible if chapter in chosen or not chosen]
     if sure and not found:
         raise UserError(f"Nothing was written: this worksheet is for {sure[0]}. Check --chapter.")
+    wanted, has_uploads = chosen or list(register.senders), any(p.submitted for p in people)
+    if set(wanted) <= set(foreign) and len(chosen) < 2 and (has_uploads or not is_named):
+        cure = (
+            "grade the submissions that belong to this one"
+            if has_uploads
+            else "add --chapter and --column Grade if the scores do belong in this one"
+        )
+        raise UserError(
+            "Nothing was written: by its participants' numbers, this worksheet is for another "
+            f"assignment than {' or '.join(wanted)}. Download the right one, or {cure}."
+        )
     return found[0] if len(found) == 1 else WHOLE_TERM
 
 
@@ -156,7 +181,7 @@ def _fill_sheet(
     """The sheet is stored as evidence of who is who, so that the reports agree with it."""
     home = WHOLE_TERM
     if sheet.system == "moodle":
-        home = _chapter_of_worksheet(sheet, register_of(store, checked=False), chosen)
+        home = _chapter_of_worksheet(sheet, register_of(store, checked=False), chosen, bool(named))
         chosen = chosen or [home] * bool(home)
     roster = add_roster(store, home, Roster(list(sheet.people.values()), exported=True))
     register, earlier = register_of(store), store.entries(WHOLE_TERM, Exported)
@@ -173,7 +198,8 @@ def _fill_sheet(
     filler = Filler(sheet, owners, by_key, register, earlier, missing_as_zero)
     for column in columns:
         filler.fill(column)
-        record = Exported(sheet.system, sheet.rows[0][column.place], column.chapters, column.scores)
+        title = sheet.rows[0][column.place]
+        record = Exported(sheet.system, title, column.chapters, column.scores, column.found)
         store.add(WHOLE_TERM, record)
     return columns
 
@@ -192,7 +218,24 @@ def _write_sheet(sheet: Sheet, columns: list[Column], out: Path, changes: Path) 
     write_atomically(out, csv_text(list(map(as_text, row)) for row in rows))
 
 
-def _checked_out(out: Path, path: Path) -> Path:
+def _say_doubts(chapter: str, rows: list[Row]) -> None:
+    """The sheet itself may have raised them."""
+    whose = defaultdict(list)
+    for row in (row for row in rows if row.status is Status.REVIEW):
+        for doubt in row.doubts:
+            whose[doubt.text].append(row.sender.label)
+    for text, labels in list(whose.items())[:_MOST_LISTED]:
+        say(f"{chapter}: review {_listed(labels)}: {text}", "yellow")
+    if whose:
+        say(f"  Settle each review with `course review {chapter}`.")
+
+
+def _checked_out(out: Path, path: Path, into: Path) -> Path:
+    for file in (out.resolve(), path.resolve()):
+        name = file.name.casefold()  # As Windows and macOS take it.
+        is_ours = name in (_TOTALS, _CHANGES) and file.parent == into.resolve()
+        if is_ours or (name == "grades.csv" and file.parent.parent == into.resolve()):
+            raise UserError(f"`course` writes a {name} of its own there. Choose another name.")
     if out.resolve() == path.resolve():
         raise UserError("--out names the sheet itself. Choose a new name, to keep it.")
     if out.suffix.lower() != ".csv":
@@ -214,21 +257,25 @@ def export(
         chosen = list(dict.fromkeys(pick_chapter(graded, name) for name in chapters))
         cohorts = {name: Cohort(store, name) for name in graded}
         if path:
-            out = _checked_out(out or into / f"{path.stem}-filled.csv", path)
-            sheet, changes = read_sheet(path), into / "changes.csv"
+            out = _checked_out(out or into / f"{path.stem}-filled.csv", path, into)
+            sheet, changes = read_sheet(path), into / _CHANGES
             with store.transaction():
                 columns = _fill_sheet(store, cohorts, sheet, chosen, column, missing_as_zero)
                 _write_sheet(sheet, columns, out, changes)
             for each in columns:
                 _report(each, sheet, into / TERM)
-            missing_as_zero &= not any(Held.NO_ZERO in each.held for each in columns)
+            missing_as_zero &= not any(
+                {Held.NO_ZERO, Held.BLIND} & each.held.keys() for each in columns
+            )
             order = " Do so before you upload the feedback." * (sheet.system == "moodle")
             say(f"Upload {out} to {sheet.system.title()}.{order}", "bold")
             say(f"Every cell that it changes: {changes}")
         results = {name: write_reports(cohort) for name, cohort in cohorts.items()}
-        write_atomically(into / "totals.csv", spreadsheet(totals_table(results, missing_as_zero)))
-        say(f"Totals across chapters: {into / 'totals.csv'}")
+        write_atomically(into / _TOTALS, spreadsheet(totals_table(results, missing_as_zero)))
+        say(f"Totals across chapters: {into / _TOTALS}")
         for name in chosen or graded:
+            say_charges(cohorts[name], results[name])
+            _say_doubts(name, results[name])
             for row in results[name]:
                 if (row.score or 0) > row.max_score:
                     above = f"{row.score:g} of {row.max_score:g}"

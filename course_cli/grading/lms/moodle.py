@@ -16,6 +16,11 @@ from course_cli.grading.people import Person, Sender, folded, letters
 _NAME = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+(_(?P<file>.*))?")
 _PARTICIPANT = re.compile(r"([^\W\d][^\d,;\t]*?)(\d+)")  # "Participant 12", in any language.
 _STATUS = re.compile(r"status|statut|estado|estat|stato|stav|tila|статус|状态|ステータス", re.I)
+_ORDER = (
+    *("identifier", "full name", "status", "grade", "maximum grade", "grade can be changed"),
+    *("last modified (submission)", "last modified (grade)"),
+)
+_AS_IT_CAME = "Download it again, and leave its columns as they are."
 _NO = re.compile(r"no|non|nein|nee|nej|nei|não|nie|ne|nem|ei|нет|否|いいえ", re.I)
 
 
@@ -138,11 +143,40 @@ def _is_blind(rows: Table, grade: int) -> bool:
     )
 
 
+def _read_status(person: Person, status: str) -> None:
+    """In each language, a draft has a remark in brackets, and only an extension has a date."""
+    first, *rest = re.split(r" - |\n", status.strip())
+    person.is_draft = first.rstrip().endswith((")", "）"))
+    times = (time_in(re.sub(r"^\D*[:：]", "", part)) for part in rest)
+    person.extended_to = max(times, default="")
+
+
+def _require_order(titles: list[str]) -> None:
+    """Columns are read by their places, which English titles can confirm."""
+    known = [title for cell in titles if (title := cell.strip().casefold()) in _ORDER]
+    if {"identifier", "maximum grade"} <= set(known) and known != sorted(known, key=_ORDER.index):
+        raise UserError(f"This Moodle worksheet has its columns in another order. {_AS_IT_CAME}")
+
+
+def why_unreadable(table: Table) -> str:
+    """Name the damage, if it has a worksheet's participants."""
+    rows = [row for row in table if sum(bool(cell.strip()) for cell in row) >= 4][1:]
+    for place, cells in enumerate(zip(*rows, strict=False)):
+        found = [_PARTICIPANT.fullmatch(cell.strip()) for cell in cells]
+        if len(words := {match and match[1] for match in found}) == 1 and None not in words:
+            fault = "its participants' numbers are not in the first column" * bool(place) or (
+                "it has no column of grades followed by their maximum, the same number in each row"
+            )
+            return f"looks like a Moodle grading worksheet, but {fault}. {_AS_IT_CAME}"
+    return ""
+
+
 def sheet_of(table: Table) -> Sheet | None:
     """Go by the values, since Moodle translates its headers."""
     filled = [row for row in table if sum(bool(cell.strip()) for cell in row) >= 4]
     margin = min((next(p for p, c in enumerate(row) if c.strip()) for row in filled), default=0)
     filled = [row[margin:] for row in filled]
+    _require_order(filled[0] if filled else [])
     ids = [match for row in filled[1:] if (match := _PARTICIPANT.fullmatch(row[0].strip()))]
     if len(ids) < len(filled) - 1 or len({id[1] for id in ids}) != 1:
         return None
@@ -150,12 +184,14 @@ def sheet_of(table: Table) -> Sheet | None:
     if (grade := _grade_place(rows)) is None:
         return None
     is_blind, times = _is_blind(rows, grade), _time_columns(rows, grade)
+    status = next((p for p in range(grade) if _STATUS.fullmatch(rows[0][p].strip())), None)
     for place, (row, id) in enumerate(zip(rows[1:], ids, strict=True), 1):
         details = [cell.strip() for cell in row[2:grade]]
         email = next((cell for cell in details if re.fullmatch(r"\S+@\S+\.\w+", cell)), "")
         person = Person((id[1] if is_blind else row[1]).strip(), "moodle", id[2], email)
         person.details, person.is_anonymous = details, is_blind
         person.submitted = time_in(row[times[0]]) if len(times) > 1 else ""
+        _read_status(person, row[status] if status else "")
         people[place] = person
     return Sheet("moodle", rows, people)
 

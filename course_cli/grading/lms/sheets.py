@@ -27,8 +27,10 @@ def _lms_sheet(tables: list[Table], path: Path) -> Sheet | None:
 
 
 def read_sheet(path: Path) -> Sheet:
-    if sheet := _lms_sheet(list(read_tables(path)), path):
+    if sheet := _lms_sheet(tables := list(read_tables(path)), path):
         return sheet
+    if why := max(map(moodle.why_unreadable, tables)):
+        raise UserError(f"{path} {why}")
     raise UserError(
         f"{path} is neither a Canvas gradebook (Student, ID, Section) nor a Moodle grading "
         "worksheet. Download one from your LMS."

@@ -127,10 +127,15 @@ def _outcome(exercise: Exercise, asked: Statement, rows: list[Row]) -> _Outcome:
     return _Outcome(asked.title, len(points), passed, blank, len(scores) - len(points))
 
 
+def _marked_points(row: Row) -> float:
+    return row.max_score - sum(s.exercise.points for s in row.scores.values() if s.points is None)
+
+
 def class_report(chapter: Chapter, rows: list[Row]) -> str:
     scored = [row for row in rows if row.score is not None]
     scores, top = [row.score or 0 for row in scored], max_score(chapter)
-    bars = Counter(min(int(_BARS * score / (top or 1)), _BARS - 1) for score in scores)
+    shares = [(row.score or 0) / so_far for row in scored if (so_far := _marked_points(row))]
+    bars = Counter(min(int(round(_BARS * share, 6)), _BARS - 1) for share in shares)
     # A score given by hand to an unreadable upload tells nothing about the exercises.
     read = [row for row in scored if row.result.is_readable]
     asked = [(e, statement(chapter, e)) for e in chapter.exercises if e.points]
@@ -141,6 +146,7 @@ def class_report(chapter: Chapter, rows: list[Row]) -> str:
         statuses=Counter(row.status for row in rows),
         to_mark=sum(row.to_mark for row in rows),
         top=top,
+        students=len(read),
         centre=(round(mean(scores), 1), median(scores)) if scores else None,
         bars=[bars[place] for place in range(_BARS)],
         exercises=[_outcome(*each, read) for each in asked],

@@ -96,6 +96,9 @@ def test_the_page_through_the_command(simulation, tmp_path):
     rows = {row.td.text: row.select("td")[1].text for row in page.select("tr") if row.td}
     assert rows.keys() == {"ann and bob", "marker", "essay", "code", "whole", "beside"}
     assert "marker" in rows["marker"] and "model code" in rows["code"]
+    (section,) = (s for s in page.select("section") if s.h2.text == "code and solutions/")
+    assert "Wilson" in section.text and len(section.select("h3")) > 3
+    assert "Wald" not in section.h3.text and "all of them together" in section.text
     assert rows["essay"] == "the words of the model answer"
     assert "rubric" in rows["whole"] and "hidden check" in rows["whole"]
     assert [side.text for side in page.select("#pair-1 mark")] == [PASSAGE] * 2

@@ -55,7 +55,9 @@ def test_the_class_report_leads_with_what_most_got_wrong():
         rows.append(row)
     page = BeautifulSoup(class_report(chapter, rows), "html.parser")
     line, item, code, blank = map(words, page.select(".trouble"))
-    assert line.startswith("90% Exercise 4.8: answer the manager 9 of 10 marked answers lack")
+    assert line.startswith(
+        "≈18 of 20 students Exercise 4.8: answer the manager 9 of 10 marked answers lack"
+    )
     assert "10 still to mark: Gives a sound upper bound" in line
     assert "12 of 20 answers got this item wrong: D. A frozen model makes 90 errors" in item
     assert "8 were told: One day. 4 were told: Stormy." in item
@@ -63,6 +65,9 @@ def test_the_class_report_leads_with_what_most_got_wrong():
         "the Wald interval 5 of 20 answers lost points. 5 were told: Note: take the root." in code
     )
     assert "order the labels 3 of 20 students left it blank" in blank
+    assert [words(each).split()[0] for each in page.select(".share")] == ["≈18", "12", "5", "3"]
+    # Each has 20 points: ten of them out of 24, and ten out of the 21 that are marked.
+    assert list(map(words, page.select("tr")[-2:])) == ["80 to 89% 10", "90 to 100% 10"]
 
 
 def test_who_is_falling_behind():
