@@ -3,6 +3,7 @@
 import io
 import warnings
 import zipfile
+from codecs import BOM_UTF8, BOM_UTF16_LE
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,9 @@ def is_workbook(path: Path) -> bool:
 
 
 def text_of(path: Path) -> str:
-    from bs4.dammit import EncodingDetector, UnicodeDammit
+    from bs4.dammit import UnicodeDammit
 
-    if not EncodingDetector.strip_byte_order_mark(content := path.read_bytes())[0]:
+    if (content := path.read_bytes()) in (b"", BOM_UTF8, BOM_UTF16_LE):
         return ""  # The library would log that it could not decode it.
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
     return (text or "").replace("\0", "")

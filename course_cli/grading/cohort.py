@@ -13,7 +13,7 @@ from course_cli.grading.lateness import has_more_time, rules_for
 from course_cli.grading.marks import ADJUSTMENT, Decision
 from course_cli.grading.people import Sender, file_names
 from course_cli.grading.standing import Row, Status, max_score, standing
-from course_cli.grading.store import Store
+from course_cli.grading.store import WHOLE_TERM, Store
 from course_cli.grading.works import Member, Work, member_of, register_of, works_of
 
 
@@ -134,12 +134,17 @@ class Cohort:
                     claimed.update(mention.identity for mention in member.identity.maybe)
         rows.sort(key=lambda row: (row.sender.label.casefold(), row.sender.label))
         missing = Row(Sender("", ""), Status.MISSING, max_score(self.chapter))
-        absent = (member_of(i, self.name, []) for i in self._roster if i not in claimed)
         rules, zone = rules_for(self.register, self.name), self.register.term.one("time zone")
         now = datetime.now(zone.zone if zone else None).replace(tzinfo=None)
-        for member in absent:
-            rows.append(row := self._own(missing, member))
-            row.has_more_time = has_more_time(rules([member.identity], []), now)
+        # An exported sheet makes nobody missing, but their extension must still spare them a 0.
+        sheets = (
+            r for c in (self.name, WHOLE_TERM) for r in self.register.rosters[c] if r.exported
+        )
+        listed = self._roster | dict.fromkeys(i for r in sheets for i in self.register.on(r))
+        for identity in (identity for identity in listed if identity not in claimed):
+            if (waits := has_more_time(rules([identity], []), now)) or identity in self._roster:
+                rows.append(row := self._own(missing, member_of(identity, self.name, [])))
+                row.has_more_time = waits
         return rows
 
 

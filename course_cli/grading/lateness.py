@@ -10,7 +10,7 @@ from course_cli.grading.attempts import Attempt, History
 from course_cli.grading.register import Identity, Register
 from course_cli.grading.results import Result
 from course_cli.grading.term import TERM, Line, Penalty
-from course_cli.grading.worksheets import as_listed, hidden_by_blind_marking, is_hidden
+from course_cli.grading.worksheets import as_listed, hidden_by_blind_marking
 
 _DAY = timedelta(days=1)
 _HALF_A_YEAR, _FORTNIGHT, _A_CLASS = 180 * _DAY, 14 * _DAY, 5
@@ -168,7 +168,7 @@ def rules_for(register: Register, chapter: str) -> Callable[[list[Identity], lis
             said,
             _times(register, attempts, listed.times),
             has_flags,
-            unplaced if any(map(is_hidden, circle)) else (),
+            unplaced if any(identity.is_anonymous for identity in circle) else (),
             listed.doubt,
         )
 

@@ -39,7 +39,7 @@ def as_listed(
         )
         if listing.roster and listing.chapter == chapter and is_ours:
             sheets[listing.roster.number].append(listing.person)
-    changed = draft = ""
+    changed, is_draft = "", False
     for number, people in sorted(sheets.items()):
         found.extended_to = max(person.extended_to for person in people)
         if not (before := [attempt for attempt in sent if attempt.number < number]):
@@ -50,11 +50,9 @@ def as_listed(
                 changed = max(changed, time * (last is sent[-1]))
             else:
                 found.times.setdefault(last.number, time)
-        if last is sent[-1] and any(person.is_draft for person in people):
-            draft = "Moodle calls this a draft, which was not submitted: does it count?"
-        else:
-            draft = ""
-    found.doubt = draft
+        is_draft = last is sent[-1] and any(person.is_draft for person in people)
+    if is_draft:
+        found.doubt = "Moodle calls this a draft, which was not submitted: does it count?"
     if changed:
         found.doubt = (
             f"Moodle has a change of {changed[:16]}, after the upload that was graded: "
@@ -63,16 +61,12 @@ def as_listed(
     return found
 
 
-def is_hidden(identity: Identity) -> bool:
-    return all(mention.is_anonymous for mention in identity.mentions)
-
-
 def hidden_by_blind_marking(register: Register, chapter: str) -> list[Line]:
     """Return the lines of the term file whose student could be any of the anonymous ones."""
     here = [mention for mention in register.mentions if mention.chapter == chapter]
     numbers = {m.person.lms_id for m in here if m.is_anonymous}
     is_revealed = any(m.roster and not m.is_anonymous and m.person.lms_id in numbers for m in here)
-    if is_revealed or not any(is_hidden(mention.identity) for mention in here):
+    if is_revealed or not any(mention.identity.is_anonymous for mention in here):
         return []
     placed = {mention.identity for mention in here if mention.is_anonymous or not mention.roster}
     kinds = ("extension", "late", "dropped", "partners", "group")

@@ -13,7 +13,7 @@ from course_cli.grading.people import Person, could_be_in_a_file_name, folded
 from course_cli.grading.register import Identity, Register
 from course_cli.grading.reports.totals import Student
 from course_cli.grading.standing import Row
-from course_cli.grading.worksheets import hidden_by_blind_marking, is_hidden
+from course_cli.grading.worksheets import hidden_by_blind_marking
 
 
 class Exported(Struct):
@@ -197,7 +197,7 @@ class Filler:
             )
             why = why or self._why_held(column, place, student, score, person.lms_id in ours)
             lacks_work = any(not (c in student.rows and student.rows[c].history) for c in blind)
-            if why := why or Held.BLIND * (lacks_work and is_hidden(owner)):
+            if why := why or Held.BLIND * (lacks_work and owner.is_anonymous):
                 column.held.setdefault(why, []).append(person)
                 continue
             before, after = sheet.rows[place][column.place].strip(), f"{score:.10g}"
