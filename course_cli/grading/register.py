@@ -143,6 +143,7 @@ class Register:
         self.mentions += [m for own in self.listed.values() for m in own]
         self._mark_anonymous()
         self._forget_placeholders()
+        self._forget_groups_ids()
         for mention in self.mentions:
             ids = dict([mention.id] if mention.id else [])
             mention.identity = Identity([mention], ids, mention.key)
@@ -180,6 +181,15 @@ class Register:
             if len(names) > 1 and len(emails) > 1:
                 for person in own:
                     person.lms_id = ""
+
+    def _forget_groups_ids(self) -> None:
+        """The number of a Brightspace group may by chance be a student's too."""
+        for chapter, own in self.senders.items():
+            groups = {folded(line.names[0]) for line in self.term.all("group", chapter)}
+            for mention in own.values():
+                names = {folded(mention.sender.label), folded(mention.sender.name)}
+                if mention.person.system == "brightspace" and names & groups:
+                    mention.person.lms_id = ""
 
     def _join_by_ids(self) -> None:
         by_id, by_email = defaultdict[Hashable, list[Mention]](list), defaultdict(list)

@@ -83,6 +83,17 @@ def test_lines_about_a_canvas_group_cost_nobody_their_score(classroom):
         fill(classroom, sheet)
 
 
+def test_a_brightspace_groups_number_is_no_students(classroom):
+    def folder(id, name):
+        return f"{id}-900 - {name} - Oct 2, 2026 901 AM/hw.ipynb"
+
+    classroom.grade(worth(classroom, {folder(id, n): 5 for id, n in enumerate(NAMES, 1)}))
+    classroom.chapter = classroom.write("hw2", HOMEWORK)
+    decide(classroom, "group hw2: Lions_1; Bo Test; Cy Test")
+    rows = classroom.grade(worth(classroom, {folder(1, "Lions"): 2, folder(1, "Ann Test"): 3}))
+    assert scores(rows) == {"Ann Test_1": "3", "Bo Test_2": "2", "Cy Test_3": "2"}
+
+
 def test_folders_that_may_be_sections(classroom):
     for form in ("{}/{}/hw.ipynb", "{}/{}.ipynb"):
         paths = [form.format(*each) for each in zip("AABB", NAMES, strict=True)]
