@@ -41,7 +41,8 @@ def as_listed(
             sheets[listing.roster.number].append(listing.person)
     changed, is_draft = "", False
     for number, people in sorted(sheets.items()):
-        found.extended_to = max(person.extended_to for person in people)
+        # An old worksheet may be exported after a newer one, and must not take an extension back.
+        found.extended_to = max(person.extended_to for person in people) or found.extended_to
         if not (before := [attempt for attempt in sent if attempt.number < number]):
             continue
         last, time = before[-1], max(person.submitted for person in people)

@@ -145,7 +145,7 @@ def _is_blind(rows: Table, grade: int) -> bool:
 
 def _read_status(person: Person, status: str) -> None:
     """In each language, a draft has a remark in brackets, and only an extension has a date."""
-    first, *rest = re.split(r" - |\n", status.strip())
+    first, *rest = re.split(r"\s[-–—]\s|\n", status.strip())
     person.is_draft = first.rstrip().endswith((")", "）"))
     times = (time_in(re.sub(r"^\D*[:：]", "", part)) for part in rest)
     person.extended_to = max(times, default="")
@@ -163,7 +163,8 @@ def why_unreadable(table: Table) -> str:
     rows = [row for row in table if sum(bool(cell.strip()) for cell in row) >= 4][1:]
     for place, cells in enumerate(zip(*rows, strict=False)):
         found = [_PARTICIPANT.fullmatch(cell.strip()) for cell in cells]
-        if len(words := {match and match[1] for match in found}) == 1 and None not in words:
+        words = {match[1] if match else "" for match in found}
+        if len(words) == 1 and len(min(words)) > 2:  # "u101" is a login.
             fault = "its participants' numbers are not in the first column" * bool(place) or (
                 "it has no column of grades followed by their maximum, the same number in each row"
             )
@@ -191,7 +192,8 @@ def sheet_of(table: Table) -> Sheet | None:
         person = Person((id[1] if is_blind else row[1]).strip(), "moodle", id[2], email)
         person.details, person.is_anonymous = details, is_blind
         person.submitted = time_in(row[times[0]]) if len(times) > 1 else ""
-        _read_status(person, row[status] if status else "")
+        # Under a title that we don't know, a status that has more to tell is the longest cell.
+        _read_status(person, row[status] if status else max(row[1:grade], key=len))
         people[place] = person
     return Sheet("moodle", rows, people)
 

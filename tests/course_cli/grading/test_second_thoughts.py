@@ -102,7 +102,7 @@ def test_a_submission_that_changed_since_the_download(classroom, capsys, monkeyp
 def test_moodles_extensions_and_drafts(classroom, capsys, blind):
     listed = people(
         ann={"status": "Draft (not submitted) - 2 days late"},
-        bo={"status": f"Submitted - Extension granted until: {day(9)}", "time": day(6)},
+        bo={"status": f"Submitted – Extension granted until: {day(9)}", "time": day(6)},
         cy={
             "status": "Abgegeben - Erweiterung bis: Samstag, 4. Oktober 2025, 23:59",
             "time": day(6),
@@ -117,6 +117,13 @@ def test_moodles_extensions_and_drafts(classroom, capsys, blind):
     said = capsys.readouterr().out
     assert "calls this a draft" in said and "1 of 3 charged" in said
     assert filled(classroom, [*listed, waited_for], blind, missing_as_zero=True)[3] == ""
+    del listed[1]["status"]  # As it was before the extension.
+    assert filled(classroom, listed, blind) == ["", "5", "3"]
+    if not blind:
+        listed[2]["status"] = f"Gonderildi - Ek sure: {day(8)}"
+        sheet = worksheet(listed)
+        sheet[0][3] = "Durum"
+        assert fill(classroom, sheet)[2]["Grade"] == "5"
 
 
 def test_slips_in_the_term_file(classroom):
@@ -165,6 +172,7 @@ def test_sheets_and_names_that_are_refused_with_their_cause(classroom):
     sheet = worksheet(people())
     german = [["ID", "Name", *sheet[0][2:5], "Bestwertung", *sheet[0][6:]], *sheet[1:]]
     damaged = {
+        "neither a Canvas": [row[:1] + row[2:] for row in gradebook({1: "A", 2: "B"}, {})],
         "could be 1 or 1000": worksheet(people(), "1,000"),
         "followed by their maximum": worksheet(people(), "#####"),
         "columns in another order": [[*row[:7], row[8], row[7]] for row in sheet],
