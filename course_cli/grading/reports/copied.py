@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from course_cli.files import write_atomically
 from course_cli.grading.cohort import Cohort
+from course_cli.grading.copying.leaked import Solutions
 from course_cli.grading.copying.pairs import Pair, alike_pairs
-from course_cli.grading.copying.solutions import Solutions
 from course_cli.grading.copying.texts import OTHER_CELLS, Kind, Run, script_of, stretches
 from course_cli.grading.editions import software
 from course_cli.grading.reports.pages import statement, templates
