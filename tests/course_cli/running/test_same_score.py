@@ -49,9 +49,18 @@ def pause(process):
     process.resume()
 
 
+def crowd_out(process):
+    """Make it share one core with a busy program that goes first."""
+    spin = "import time\nend = time.time() + 4.5\nwhile time.time() < end: pass"
+    with psutil.Popen([sys.executable, "-c", spin]) as rival:
+        for each in (rival, process):
+            each.cpu_affinity(process.cpu_affinity()[:1])
+        process.nice(19)
+
+
 @linux
-@pytest.mark.parametrize("action", [pause, psutil.Process.kill])
-def test_a_run_that_is_paused_or_killed_keeps_its_points(classroom, action):
+@pytest.mark.parametrize("action", [crowd_out, pause, psutil.Process.kill])
+def test_a_run_that_is_crowded_paused_or_killed_keeps_its_points(classroom, action):
     with meddling(action):
         rows = classroom.grade(
             {"a/hw.ipynb": classroom.notebook(root=SPIN)}, limits=Limits(seconds=1)
