@@ -3,6 +3,7 @@
 import gc
 import random
 import traceback
+from contextlib import suppress
 from functools import lru_cache
 from multiprocessing.connection import Connection, Listener
 from types import CodeType
@@ -52,13 +53,13 @@ class Judge:
         random.seed(answer.SEED)
         np.random.seed(answer.SEED)
         try:
-            try:
-                exec(_compiled(step.python), {answer.ELSEWHERE: link})
-                result = Result(finished=True)
-            except Exception as error:
-                result = failed_check(error)
-                result.may_differ = link.passed_more_than_data
-            link.hang_up()
+            exec(_compiled(step.python), {answer.ELSEWHERE: link})
+            result = Result(finished=True)
         except Broken:
             return Result(stopped=ENDED)
+        except Exception as error:
+            result = failed_check(error)
+            result.may_differ = link.passed_more_than_data
+        with suppress(Broken):  # The verdict stands, or dying now would earn a second try.
+            link.hang_up()
         return result

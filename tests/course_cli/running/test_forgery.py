@@ -90,6 +90,24 @@ def test_a_second_chance_is_no_second_guess(graded, chapter):
     assert row["status"] == "review" and "restored a name" in row["notes"]
 
 
+def test_dying_after_a_wrong_answer_brings_no_second_try(classroom):
+    check = "import course_utils\n@course_utils.check('f')\ndef _check(answer):\n    "
+    slow = "right = answer().value == 1\n    __import__('time').sleep(0.5)\n    assert right"
+    cells = [answer_cell("q", "def f(): return 1"), check_cell("seen", check + "answer()", 1)]
+    chapter = classroom.write("hw", [*cells, check_cell("t", check + slow, 1)])
+    # A second try would leave out the check that has been judged.
+    guesses = """import os, threading
+calls = []
+def f():
+    calls.append(1)
+    if len(calls) == 2:
+        threading.Timer(0.1, os._exit, [0]).start()
+    return len(calls)"""
+    with Examiner(chapter) as examiner:
+        verdicts = examiner.examine(chapter.with_answers({"q": guesses}), "a").verdicts
+    assert (verdicts["seen"].passed, verdicts["t"].passed) == (True, False)
+
+
 HOARD = "import course_utils\n@course_utils.check('f')\ndef _check(answer):\n    kept = vars(np).setdefault('kept', [])\n    answer(lambda n: kept.append(np.empty(n * 2**17))).should_be(1)"
 
 
