@@ -79,14 +79,16 @@ def main() -> None:
         write_atomically(folder / "peer/source" / file, chapter.path.read_bytes())
         run("nbgrader", "generate_assignment", name, "--log-level=ERROR", cwd=folder / "peer")
         theirs, _ = run("nbgrader", "autograde", name, "--log-level=ERROR", cwd=folder / "peer")
+        # With nothing left to grade, this is its start-up, which any class pays only once.
+        start_up, _ = run("nbgrader", "autograde", name, "--log-level=ERROR", cwd=folder / "peer")
         with (folder / "grading" / name / "grades.csv").open(encoding="utf-8-sig") as table:
             scores = {row["student"]: float(row["score"]) for row in csv.DictReader(table)}
         with Gradebook(f"sqlite:///{folder}/peer/gradebook.db") as gradebook:
             submissions = gradebook.assignment_submissions(name)
             equal = sum(scores[found.student_id] == found.score for found in submissions)
-        ratio = (theirs / options.peer) / (ours / options.students)
-        print(f"{name}: nbgrader, {options.peer} notebooks: {theirs:.0f} s; {equal} scores equal")
-        print(f"{name}: {ratio:.0f} times faster per notebook")
+        ratio = (start_up + (theirs - start_up) * options.students / options.peer) / ours
+        print(f"{name}: nbgrader, {options.peer} notebooks: {theirs:.1f} s; {equal} scores equal")
+        print(f"{name}: {ratio:.0f} times faster on {options.students}")
 
 
 if __name__ == "__main__":

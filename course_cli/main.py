@@ -170,6 +170,7 @@ def grade(
             raise UserError("nbgrader_config.py lifts Execute.timeout. Give one with --timeout.")
         limits = Limits(seconds=seconds, memory_mb=memory)
         gc.freeze()  # Otherwise every collection, and the exit, would go through all the imports.
+        gc.set_threshold(20_000)  # Reading a notebook makes many objects, and little garbage.
         grade(
             loaded,
             submissions,

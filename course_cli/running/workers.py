@@ -18,7 +18,7 @@ from course_cli.running.protocol import FORK, TEACH, Limits, Step, send
 
 WINDOWS = os.name == "nt"
 
-_WATCH_EVERY_SECONDS = 0.05
+_WATCH_EVERY_SECONDS = 0.1
 
 
 class Workers:
