@@ -4,16 +4,14 @@ import copy
 import hashlib
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 from nbformat.v4 import new_code_cell
 
+from course_cli.chapter.course_file import read_course_file
 from course_cli.chapter.layout import Source
-from course_cli.errors import UserError
 
 SETUP_ID = "colab-setup"
-ADDRESS_FILE = "site-address.txt"
 # Chapters that are already handed out ask for these by name, so the names never change.
 WHEEL_NAME = "course_utils-1-py3-none-any.whl"
 EDITIONS_FILE = "course_utils/editions.txt"
@@ -74,16 +72,6 @@ _set_up_colab(
 # @markdown **In Colab, run this cell first.** It fetches the course's library."""
 
 
-def _site_address(course: Path) -> str:
-    path = course / ADDRESS_FILE
-    address = path.read_text("utf-8-sig", "replace").strip() if path.is_file() else ""
-    if address and not re.fullmatch(r"https?://[!$-;=@-Z_a-z~]+", address):
-        raise UserError(
-            f"{path} must hold only the site's address, such as https://example.org/ml/"
-        )
-    return address and address.removesuffix("index.html").rstrip("/") + "/"
-
-
 def _as_form(cell: Any, source: Source) -> Any:
     """Colab folds a cell that has a form. The line goes last, since Jupyter shows the first."""
     is_folded = cell.cell_type == "code" and "hide-input" in cell.metadata.get("tags", [])
@@ -114,7 +102,7 @@ def for_colab(source: Source, cells: list[Any]) -> list[Any]:
     text = _SETUP.format(
         wheel=WHEEL_NAME,
         editions=EDITIONS_FILE,
-        address=json.dumps(_site_address(source.course)),
+        address=json.dumps(read_course_file(source.course).site_address),
         edition=EDITION_PREFIX,
     )
     metadata = {"tags": ["hide-input", "remove-cell"], "deletable": False, "editable": False}

@@ -63,8 +63,8 @@ def test_a_notebook_without_the_library_gets_no_set_up(classroom):
 @pytest.mark.parametrize("address", ["example.org", 'https://a.org/"; print(1) #', "https://a b"])
 def test_what_is_no_address_is_refused(tmp_path, address):
     released(tmp_path)
-    write_files(tmp_path, {"site-address.txt": address})
-    assert_refused(course("build", cwd=tmp_path), "site-address.txt")
+    write_files(tmp_path, {"course.toml": f"site_address = '{address}'"})
+    assert_refused(course("build", cwd=tmp_path), "site_address")
 
 
 def test_the_same_chapters_give_the_same_wheel(tmp_path):
@@ -125,8 +125,8 @@ def test_the_wheel_comes_from_the_site_and_else_from_the_student(colab, tmp_path
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "www")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"\ufeffhttp://127.0.0.1:{server.server_port}/ml/index.html\r\n"
-        chapter, wheel = released(write_files(tmp_path, {"site-address.txt": address}))
+        line = f"\ufeffsite_address = 'http://127.0.0.1:{server.server_port}/ml/index.html'\r\n"
+        chapter, wheel = released(write_files(tmp_path, {"course.toml": line}))
         failed, _, ready = shown(colab.run(chapter, wheel).cells[0]).splitlines()
         assert "404" in failed and ready == READY
         next(colab.content.glob("*.whl")).unlink()

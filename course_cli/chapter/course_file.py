@@ -1,0 +1,81 @@
+"""Read course.toml, in which an instructor makes the course their own."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from course_cli.errors import UserError
+from course_cli.sheet_files import text_of
+
+COURSE_FILE = "course.toml"
+TITLE = "Is this model really better, or was it lucky?"
+_KEYS = ("title", "instructor", "site_address", "quiz")
+_LARGEST_KB = 100
+
+
+@dataclass(frozen=True)
+class CourseFile:
+    title: str = TITLE
+    instructor: str = ""
+    site_address: str = ""  # It ends in a slash.
+    held_back: tuple[str, ...] = ()  # Question makers that the site's practice quiz leaves out.
+
+
+def _mistake(text: str) -> UserError:
+    return UserError(f"{COURSE_FILE}: {text}")
+
+
+def _only(keys: Collection[str], table: Any, where: str = "") -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise _mistake(f"write [{where}] on a line of its own, with its settings below it.")
+    for key in table:
+        if key in keys:
+            continue
+        if key in _KEYS:
+            raise _mistake(f"{key} stands under [{where}]. Move it above the first [heading].")
+        near = difflib.get_close_matches(key, keys, n=1)
+        cure = f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(keys)}."
+        raise _mistake(f"there is no setting {key!r}{where and f' under [{where}]'}. {cure}")
+    return table
+
+
+def _text(table: dict[str, Any], key: str) -> str:
+    if not isinstance(value := table.get(key, ""), str):
+        raise _mistake(f'write {key} as text in quotes: {key} = "...".')
+    return " ".join(value.split())
+
+
+def _names(table: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = table.get(key, [])
+    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
+        raise _mistake(f'write {key} as a list of names in quotes: {key} = ["...", "..."].')
+    return tuple(name.strip() for name in value)
+
+
+def _address(text: str) -> str:
+    if text and not re.fullmatch(r"https?://[!$-;=@-Z_a-z~]+", text):
+        raise _mistake("site_address must be an address, such as https://example.org/ml/")
+    return text and text.removesuffix("index.html").rstrip("/") + "/"
+
+
+def read_course_file(course: Path) -> CourseFile:
+    """Return what the course's file sets, and the defaults where it is silent or absent."""
+    path = course / COURSE_FILE
+    if not path.is_file():
+        return CourseFile()
+    if path.stat().st_size > _LARGEST_KB * 1000:
+        raise _mistake(f"it is over {_LARGEST_KB} KB, too large for what it should hold.")
+    try:
+        table = _only(_KEYS, tomllib.loads(text_of(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise _mistake(f'{error}. Write each setting once, with text in plain "quotes".') from None
+    return CourseFile(
+        title=_text(table, "title") or TITLE,
+        instructor=_text(table, "instructor"),
+        site_address=_address(_text(table, "site_address")),
+        held_back=_names(_only(["held_back"], table.get("quiz", {}), "quiz"), "held_back"),
+    )
