@@ -4,6 +4,7 @@ Differences are always A minus B, in error. P-values are two-sided.
 """
 
 from course_utils import plots
+from course_utils.attempts import pass_at_k
 from course_utils.bootstrap import bootstrap_interval
 from course_utils.checks import check
 from course_utils.folds import compare_5x2cv, compare_folds, compare_resampled, f_5x2cv_pvalue
@@ -14,6 +15,7 @@ from course_utils.hypotheses import (
     mcnemar_pvalue,
 )
 from course_utils.intervals import coverage, error_interval, interval_bounds, z_value
+from course_utils.judges import JudgedInterval, judged_interval
 from course_utils.leaderboards import (
     Ranking,
     clustered_standard_error,
@@ -43,12 +45,14 @@ from course_utils.permutation import permutation_pvalue
 from course_utils.population import Population, flights_table, load_delays, load_flights
 from course_utils.results import Comparison, Interval
 from course_utils.scores import auc, brier_score, log_loss
+from course_utils.seeds import seeds_interval
 from course_utils.worked import solution
 
 __all__ = [
     "Comparison",
     "Confusion",
     "Interval",
+    "JudgedInterval",
     "Metric",
     "ModelComparison",
     "Population",
@@ -79,6 +83,7 @@ __all__ = [
     "friedman",
     "holm",
     "interval_bounds",
+    "judged_interval",
     "kfold_errors",
     "load_delays",
     "load_flights",
@@ -87,12 +92,14 @@ __all__ = [
     "mcnemar_pvalue",
     "mean_absolute_error",
     "mean_squared_error",
+    "pass_at_k",
     "permutation_pvalue",
     "plots",
     "precision",
     "recall",
     "required_test_size",
     "sample_error",
+    "seeds_interval",
     "solution",
     "z_value",
 ]
