@@ -21,6 +21,7 @@ dependencies:
   - latex2mathml>=3.77
   - markdown-it-py>=3.0
   - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4
   - msgspec>=0.19
   - mypy>=1.11
   - myst-nb>=1.3
@@ -52,6 +53,7 @@ dependencies:
   - pip:
       # conda-forge lacks these.
       - pagefind[bin]>=1.5
+      - sphinx-revealjs>=3.2,<4
       - ziamath>=0.11
       - axe-playwright-python>=0.1.5
       - colorspacious>=1.1

@@ -20,7 +20,7 @@ from course_cli.audit.bank import load_banks
 from course_cli.audit.mutants import mutants
 from course_cli.chapter.model import Chapter, load_chapter
 from course_cli.files import notebook_text, write_atomically
-from course_cli.publishing.site.lessons import lesson_outputs
+from course_cli.publishing.lessons import lesson_outputs
 
 
 def simulated_class(chapter: Chapter, size: int) -> Iterator[str]:
@@ -30,6 +30,8 @@ def simulated_class(chapter: Chapter, size: int) -> Iterator[str]:
     their own that uses a variable from the lesson.
     """
     banks, outputs = load_banks(chapter), lesson_outputs(chapter, ROOT / ".site-cache/outputs")
+    for output in (output for found in outputs.values() for output in found):
+        output.get("metadata", {}).pop("slide", None)  # No student has the slides' pictures.
     chance = random.Random(0)
     for student in range(size):
         answers = {}

@@ -32,6 +32,8 @@ GREY = "#666666"
 
 _WIDTH_INCHES = 7.0
 _PIXELS_PER_INCH = 140
+_SLIDE_PIXELS = 1920
+_SLIDE_SHAPE = 1.85  # Width over height.
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": f"cycler('color', {[BLUE, ORANGE, GREEN, PURPLE, SKY, RED]})",
     "axes.spines.right": False,
@@ -181,10 +183,28 @@ class _Picture(NamedTuple):
         return 'width="{}" height="{}"'.format(*self.size)
 
 
+def _is_for_publishing() -> bool:
+    """Say whether the lesson is being run for the website and the slides."""
+    return bool(os.environ.get("COURSE_PUBLISHING"))
+
+
+def _for_slides(fig: Figure) -> str | None:
+    """Return a picture that fills a projector's screen, if the lesson is being published."""
+    if not _is_for_publishing():
+        return None
+    (width, height), dpi = fig.get_size_inches(), fig.dpi
+    fig.set_figwidth(max(width, height * _SLIDE_SHAPE))
+    fig.set_dpi(_SLIDE_PIXELS / fig.get_figwidth())
+    picture = _Picture.of(fig)
+    fig.set_figwidth(width)
+    fig.set_dpi(dpi)
+    return picture.url
+
+
 def _for_phones(figures: Sequence[Figure]) -> list[_Picture]:
     """Return a second picture of each figure if the lesson is being run for the website."""
     # A figure that was reused for several frames now holds only the last.
-    if not os.environ.get("COURSE_NARROW_FIGURES") or len(set(figures)) < len(figures):
+    if not _is_for_publishing() or len(set(figures)) < len(figures):
         return []
     from course_utils.narrow import make_narrow
 
@@ -207,16 +227,18 @@ def _image_tag(alt: str, wide: _Picture, narrow: _Picture | None = None) -> str:
     )
 
 
-def _display(markup: str, png: str, alt: str) -> None:
+def _display(markup: str, png: str, alt: str, slide: dict[str, Any]) -> None:
     from IPython.display import publish_display_data
 
-    publish_display_data({"text/html": markup, "image/png": png, "text/plain": alt})
+    data = {"text/html": markup, "image/png": png, "text/plain": alt}
+    publish_display_data(data, metadata={"slide": slide} if _is_for_publishing() else None)
 
 
 def show(fig: Figure, alt: str) -> None:
     """Display a figure, with alt text that states its finding for readers who can't see it."""
     wide = _Picture.of(fig)
-    _display(_image_tag(alt, wide, *_for_phones([fig])), wide.png, alt)
+    slide = {"frames": [{"src": _for_slides(fig), "alt": alt}]}
+    _display(_image_tag(alt, wide, *_for_phones([fig])), wide.png, alt, slide)
 
 
 def explore(
@@ -242,13 +264,14 @@ def explore(
     """
     stops = list(values)
     first = 0 if start is None else stops.index(start)
-    figures, wide, frames = [], [], []
+    figures, wide, frames, projected = [], [], [], []
     for value in stops:
         fig, alt = draw(value)
         figures.append(fig)
         wide.append(_Picture.of(fig))
         text = f"{value:g}" if isinstance(value, float) else str(value)
         frames.append({"src": wide[-1].url, "alt": alt, "value": text})
+        projected.append({"src": _for_slides(fig), "alt": alt, "value": text})
     narrow = _for_phones(figures)
     for frame, picture in zip(frames, narrow, strict=False):
         frame["narrow"] = picture.url
@@ -265,4 +288,4 @@ def explore(
         f"{_image_tag(alt, wide[first], *narrow[first : first + 1])}"
         f'<figcaption aria-live="polite">{html.escape(alt)}</figcaption></figure>'
     )
-    _display(markup, wide[first].png, alt)
+    _display(markup, wide[first].png, alt, {"frames": projected, "label": label, "start": first})

@@ -1,4 +1,6 @@
+import base64
 import html
+import io
 import itertools
 import json
 import re
@@ -8,6 +10,7 @@ import pytest
 from colorspacious import cspace_convert
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
+from PIL import Image
 
 from course_utils import plots
 
@@ -15,7 +18,10 @@ from course_utils import plots
 @pytest.fixture
 def shown(monkeypatch):
     outputs = []
-    monkeypatch.setattr("IPython.display.publish_display_data", outputs.append)
+    monkeypatch.setattr(
+        "IPython.display.publish_display_data",
+        lambda data, metadata: outputs.append(data | (metadata or {})),
+    )
     return outputs
 
 
@@ -46,15 +52,24 @@ def three_panels(n):
 
 def test_only_the_site_gets_pictures_for_phones(shown, monkeypatch):
     plots.explore(three_panels, [1, 2], label="n")
-    monkeypatch.setenv("COURSE_NARROW_FIGURES", "1")
+    monkeypatch.setenv("COURSE_PUBLISHING", "1")
     plots.explore(three_panels, [1, 2], label="n")
     notebook, site = (output["text/html"] for output in shown)
     assert (notebook.count("base64"), site.count("base64")) == (3, 6)
     assert shown[0]["image/png"] == shown[1]["image/png"]
 
 
+def test_only_slides_get_a_picture_of_a_screens_size_and_shape(shown, monkeypatch):
+    plots.show(plots.figure("Tall", height=6)[0], "A tall figure.")
+    monkeypatch.setenv("COURSE_PUBLISHING", "1")
+    plots.show(plots.figure("Tall", height=6)[0], "A tall figure.")
+    (frame,) = shown[1]["slide"]["frames"]
+    width, height = Image.open(io.BytesIO(base64.b64decode(frame["src"].split(",")[1]))).size
+    assert "slide" not in shown[0] and width == 1920 and 1000 < height <= 1080
+
+
 def test_a_narrow_figure_keeps_its_words_on_the_paper_at_ten_points(shown, monkeypatch):
-    monkeypatch.setenv("COURSE_NARROW_FIGURES", "1")
+    monkeypatch.setenv("COURSE_PUBLISHING", "1")
     fig, alt = three_panels(5)
     plots.show(fig, alt)
     assert fig.get_figwidth() * 72 <= 390
@@ -66,7 +81,7 @@ def test_a_narrow_figure_keeps_its_words_on_the_paper_at_ten_points(shown, monke
 
 
 def test_a_figure_that_is_reused_for_each_frame_gets_no_wrong_picture(shown, monkeypatch):
-    monkeypatch.setenv("COURSE_NARROW_FIGURES", "1")
+    monkeypatch.setenv("COURSE_PUBLISHING", "1")
     fig, ax = plots.figure("One figure")
     plots.explore(lambda n: (ax.axvline(n).figure, f"With {n}."), [1, 2], label="n")
     assert "<picture" not in shown[0]["text/html"]

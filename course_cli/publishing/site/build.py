@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from course_cli.chapter.build import handouts
@@ -14,9 +13,9 @@ from course_cli.chapter.release import release_zip
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import files_under, notebook_text, write_atomically
+from course_cli.publishing.formulas import maths_font
+from course_cli.publishing.lessons import CACHE, run_lessons
 from course_cli.publishing.site.assets import SETTINGS, answering_files
-from course_cli.publishing.site.lessons import lesson_outputs
-from course_cli.publishing.site.maths import write_font
 from course_cli.publishing.site.pages import (
     RELEASE,
     front_figure,
@@ -54,12 +53,8 @@ def _sources(
     course: Path, published: list[Handout], cache: Path, with_solutions: bool
 ) -> dict[str, bytes]:
     """Return the pages and the downloads, by their path in Sphinx's source folder."""
-    # On a new machine, the first lesson to draw would warn that it is building this cache.
-    import matplotlib.font_manager  # noqa: F401
-
     chapters = [handout.chapter for handout in published]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outputs = list(pool.map(lambda c: lesson_outputs(c, cache / "outputs"), chapters))
+    outputs = run_lessons(chapters, course)
     texts = {
         "_chapters.md": "\n".join(map(map_entry, chapters)),
         "_figure.html": "".join(map(front_figure, chapters, outputs)),
@@ -67,12 +62,10 @@ def _sources(
     for chapter, found in zip(chapters, outputs, strict=True):
         name = f"{chapter.name}.ipynb"
         texts[f"chapters/{name}"] = notebook_text(page(chapter, found, with_solutions))
-    if not (font := cache / "maths.woff").exists():
-        write_font(font)
     files = {name: text.encode() for name, text in texts.items()}
     files |= {f"_extra/notebooks/{name}": data for name, data in record_release(published).items()}
     files[f"_extra/{RELEASE}"] = release_zip(published, with_solutions)
-    files["_static/maths.woff"] = font.read_bytes()
+    files["_static/maths.woff"] = maths_font(cache)
     for path in files_under(course / "docs"):
         content = path.read_bytes()
         if path.suffix == ".md":  # In a checkout, these links lead to the notebooks.
@@ -117,7 +110,7 @@ def build_site(course: Path, out: Path, with_solutions: bool, pyodide: str | Non
         raise UserError(f"There is no {course / 'docs' / 'conf.py'}. Run this in a full checkout.")
     if out.is_file() or (any(out.glob("[!.]*")) and not (out / _MARKER).exists()):
         raise UserError(f"{out} already holds other files. Name a new folder with --out.")
-    cache = course / ".site-cache"
+    cache = course / CACHE
     # Nothing that has seen an answer is shared with the public build.
     work = cache / ("with-solutions" if with_solutions else "public")
     published = handouts(course)

@@ -6,6 +6,8 @@ import json
 import os
 import re
 import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -20,13 +22,14 @@ from course_cli.chapter.model import Chapter, Role
 from course_cli.errors import UserError
 from course_cli.files import files_under, write_atomically
 
+CACHE = ".site-cache"  # In the course's folder. The site and the slides share it.
 _SECONDS_PER_CELL = 300
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
 
 
 @cache
 def _library_version() -> bytes:
-    library = files_under(Path(__file__).parents[3] / "course_utils")
+    library = files_under(Path(__file__).parents[2] / "course_utils")
     versions = ascii([metadata.version(name) for name in _LIBRARIES]).encode()
     return hashlib.sha256(b"".join([versions, *(path.read_bytes() for path in library)])).digest()
 
@@ -43,7 +46,7 @@ def _execute(chapter: Chapter, folder: Path) -> list[Any]:
         resources={"metadata": {"path": folder}},
     )
     try:
-        cells = client.execute(env=os.environ | {"COURSE_NARROW_FIGURES": "1"}).cells
+        cells = client.execute(env=os.environ | {"COURSE_PUBLISHING": "1"}).cells
     except CellExecutionError as error:
         cause = re.sub(r"\s+", " ", f"{error.ename}: {error.evalue}")
         failed = next(c for c in client.nb.cells if any("ename" in o for o in c.outputs))
@@ -78,3 +81,12 @@ def lesson_outputs(chapter: Chapter, cache_folder: Path) -> dict[int, Any]:
         write_atomically(stored, outputs)
     found = nbformat.from_dict(json.loads(stored.read_bytes()))
     return {cell.slot: outputs for cell, outputs in zip(lessons, found, strict=True)}
+
+
+def run_lessons(chapters: Sequence[Chapter], course: Path) -> list[dict[int, Any]]:
+    """Return each chapter's outputs, running side by side those that changed."""
+    # On a new machine, the first lesson to draw would warn that it is building this cache.
+    import matplotlib.font_manager  # noqa: F401
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda c: lesson_outputs(c, course / CACHE / "outputs"), chapters))
