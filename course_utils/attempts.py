@@ -1,5 +1,7 @@
 """The chance that at least one of k attempts at a problem is right (chapter 12)."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
