@@ -332,12 +332,14 @@ def build(
 def audit(
     chapter: Annotated[str | None, typer.Argument(help="Default: every chapter.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Try fewer mutants and seeds.")] = False,
+    quiz: Annotated[bool, typer.Option("--quiz", help="Only the question makers.")] = False,
     course: Course = Path(),
 ) -> None:
-    """Measure how well the checks tell wrong answers from right ones."""
-    from course_cli.audit.summary import audit_course
+    """Measure how well the checks tell wrong answers from right ones, and test the quiz."""
+    from course_cli.audit.summary import audit_course, audit_quiz
 
-    raise typer.Exit(0 if audit_course(course, chapter, quick) else 1)
+    run = audit_quiz if quiz else audit_course
+    raise typer.Exit(0 if run(course, chapter, quick) else 1)
 
 
 def _keep_to_students_commands() -> None:

@@ -94,6 +94,7 @@ class Files:
             if (
                 self._settings.ignores(name)
                 or name in _OURS
+                or (is_shared and name == "quiz")  # The exams' makers.
                 or path.suffix in (".ipynb", ".pyc", STARTER)
             ):
                 continue

@@ -1,0 +1,1 @@
+"""`course quiz`: exams, question banks and practice, from the makers in solutions/quiz/."""

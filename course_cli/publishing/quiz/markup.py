@@ -1,0 +1,30 @@
+"""Turn a question's Markdown into HTML, with its maths in the form that the reader shows."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from course_cli.publishing.mathml import to_mathml
+
+Maths = Callable[[str, bool], str]  # From LaTeX, and whether it stands on a line of its own.
+
+
+@cache
+def parser(maths: Maths = to_mathml) -> MarkdownIt:
+    def formula(_: Any, tokens: Any, place: int, *rest: Any) -> str:
+        is_block = tokens[place].block
+        markup = maths(" ".join(tokens[place].content.split()), is_block)
+        return f"<p>{markup}</p>" if is_block else markup
+
+    made = MarkdownIt("js-default", {"typographer": True}).disable("replacements")
+    made.use(dollarmath_plugin, allow_labels=False)
+    made.add_render_rule("math_inline", formula)
+    made.add_render_rule("math_block", formula)
+    return made
+
+
+def to_html(text: str, maths: Maths = to_mathml) -> str:
+    return str(parser(maths).render(text)).strip()
