@@ -251,7 +251,7 @@ def _(paper: Paper) -> str:
 
 @maker(shown=3)
 def no_errors_seen(rng: Generator) -> Number:
-    task, n = pick(rng, TASKS), int(rng.integers(300, 1201))
+    task, n = pick(rng, TASKS), int(rng.integers(400, 1201))
     # The upper end of a two-sided 90% interval leaves 5% above it.
     exact = 100 * course_utils.error_interval(0, n, confidence=0.9, method="clopper-pearson").high
     return Number(
