@@ -8,7 +8,7 @@ _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) +(.*)")
 _ADVICE = re.compile(r"(?:[-*+] +)?If missing: *(.*)", re.I)
 _POINTS = r"([-−–+]?) ?(\d*[.,]?\d+) ?(?:points?|marks?|pts?)\b\.?"
 _WEIGHT = re.compile(rf"[(\[]{_POINTS}[)\]]|^\**{_POINTS}\**:\**", re.I)
-_MARKER = re.compile(r"^\W*(BEGIN|END) (MARK SCHEME|SOLUTION).*\n?", re.M)
+_MARKER = re.compile(r"^[^\w\n]*(BEGIN|END) (MARK SCHEME|SOLUTION).*\n?", re.M)
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Rubric:
     model: str
     lines: tuple[RubricLine, ...] = ()
     remarks: str = ""  # Whatever else the rubric says.
+
+
+def without_markers(source: str) -> str:
+    return _MARKER.sub("", source)
 
 
 def _uncommented(code: str) -> str:
@@ -55,7 +59,7 @@ def _weight(text: str) -> float:
 
 def read_rubric(source: str, points: float, is_code: bool) -> Rubric:
     """The lines share the points: equally, or in proportion to a "(2 points)" in them."""
-    source = _MARKER.sub("", source)
+    source = without_markers(source)
     text = _uncommented(source) if is_code else source
     heading = _HEADING.search(text)
     if not heading:

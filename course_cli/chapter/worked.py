@@ -7,11 +7,10 @@ from pathlib import Path
 from course_cli.chapter.beside import STARTER, Use
 from course_cli.chapter.handout import Handout
 from course_cli.chapter.model import Chapter, Exercise
+from course_cli.chapter.rubric import without_markers
 from course_cli.chapter.student_copy import solution_copy
 from course_cli.errors import UserError
 from course_cli.files import notebook_text
-
-_MARKER_LINE = re.compile(r"^[ \t]*[#=]+ (BEGIN|END) SOLUTION.*\n?", re.M)
 
 
 def reasons(chapter: Chapter) -> dict[str, str]:
@@ -27,7 +26,7 @@ def _reasons_file(chapter: Chapter) -> Path:
 
 def worked_answer(chapter: Chapter, exercise: Exercise) -> str:
     """Return Markdown: the model answer, why it is so, and the rubric if it has one."""
-    rubric, model = exercise.rubric, _MARKER_LINE.sub("", exercise.cell.source).strip()
+    rubric, model = exercise.rubric, without_markers(exercise.cell.source).strip()
     parts = [f"````python\n{model}\n````" if exercise.cell.is_code else rubric.model.strip()]
     parts.append(reasons(chapter).get(exercise.id, ""))
     if rubric.lines:

@@ -8,7 +8,7 @@ from course_cli.console import say
 from course_cli.errors import Unreadable, UserError
 from course_cli.running.examination import Examination
 from course_cli.running.examiner import Examiner
-from course_cli.running.rehearsal import leftovers, run_model
+from course_cli.running.rehearsal import failed_checks, leftovers, run_model
 
 
 def _require_model_passes(examiner: Examiner) -> Examination:
@@ -18,11 +18,9 @@ def _require_model_passes(examiner: Examiner) -> Examination:
         model = run_model(examiner)
     except Unreadable:
         raise UserError(f"{chapter.name} has no nbgrader answer or check cells to grade.") from None
-    for check in chapter.with_role(Role.CHECK):
+    for check, lacking in failed_checks(chapter, model):
         verdict = model.verdicts[check.id]
-        if verdict.passed:
-            continue
-        if lacking := [name for name in files.without_model if files.relies_on(check, name)]:
+        if lacking:
             say(f"{check.id} is untried, as there is no model answer for {', '.join(lacking)}.")
             continue
         why = " ".join([*verdict.explanation.split(), *(f"({n})" for n in model.work.notes)])

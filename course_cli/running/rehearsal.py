@@ -4,13 +4,13 @@ Reading the code can't tell, since a path may be put together anywhere.
 """
 
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from nbformat.v4 import new_code_cell
 
-from course_cli.chapter.model import Chapter, Role
+from course_cli.chapter.model import Cell, Chapter, Role
 from course_cli.errors import UserError
 from course_cli.running.examination import Examination
 from course_cli.running.examiner import Examiner
@@ -55,7 +55,19 @@ def leftovers(examiner: Examiner, model: Examination, suspects: Collection[str])
 
     if not suspects or can_do_without(suspects):
         return frozenset(suspects)
-    return frozenset(name for name in suspects if len(suspects) > 1 and can_do_without([name]))
+    spare: list[str] = []
+    for name in sorted(suspects) if len(suspects) > 1 else []:
+        if can_do_without([*spare, name]):  # Together, as two may stand in for each other.
+            spare.append(name)
+    return frozenset(spare)
+
+
+def failed_checks(chapter: Chapter, model: Examination) -> Iterator[tuple[Cell, list[str]]]:
+    """Yield each check that the model fails, with any files it needs that have no model answer."""
+    files = chapter.files
+    for check in chapter.with_role(Role.CHECK):
+        if not model.verdicts[check.id].passed:
+            yield check, [name for name in files.without_model if files.relies_on(check, name)]
 
 
 def _watched(examiner: Examiner) -> tuple[Examination, dict[str, str]]:
@@ -68,9 +80,8 @@ def _watched(examiner: Examiner) -> tuple[Examination, dict[str, str]]:
 
 
 def _require_a_whole_run(chapter: Chapter, model: Examination) -> None:
-    for check in chapter.with_role(Role.CHECK):
-        is_untried = any(chapter.files.relies_on(check, n) for n in chapter.files.without_model)
-        if not (model.verdicts[check.id].passed or is_untried):
+    for check, lacking in failed_checks(chapter, model):
+        if not lacking:
             why = " ".join(model.verdicts[check.id].explanation.split())
             raise UserError(
                 f"Nothing was published: the model answer fails {check.id}, so it is not known "

@@ -208,6 +208,17 @@ def test_what_running_the_model_left_behind_is_not_published(tmp_path):
     assert set(found) == {"hw.ipynb", "notes.txt", "out/README.txt"}
 
 
+def test_of_two_files_that_stand_in_for_each_other_one_is_published(tmp_path):
+    tidy = "import os\ntext = open('a.txt' if os.path.exists('a.txt') else 'b.txt').read()\n"
+    tidy += "for name in ('a.txt', 'b.txt'):\n    open(name, 'w').write(text.strip())"
+    cells = [
+        new_markdown_cell("Strip a.txt and its spare copy, b.txt."),
+        answer_cell("a", tidy),
+        check_cell("t", "assert open('a.txt').read() == 'x'", 1),
+    ]
+    assert set(published(tmp_path, cells, {"a.txt": " x", "b.txt": " x"})) == {"hw.ipynb", "b.txt"}
+
+
 def test_one_chapter_does_not_give_away_anothers_files(tmp_path):
     earlier = [
         answer_cell("a", "%%writefile shapes.py\nx = 1"),
