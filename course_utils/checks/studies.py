@@ -68,3 +68,25 @@ def require_a_real_study(answer: Answer, rng: np.random.Generator) -> None:
         "Your margin does not behave as a standard error does. It must shrink with more rows, "
         "and when the differences vary less.",
     )
+
+
+def require_days_to_count(
+    answer: Answer, rng: np.random.Generator, X: Any, y: Any, fit: Any, columns: list[int]
+) -> None:
+    """Deal the same rows into days twice: at random, and like with like.
+
+    A guessed margin, or any multiple of the rows' standard error, is the same both times.
+    """
+    differences, known = (fit(X, y, columns)(X) != y) - y, np.full(X.shape[1], True)
+    widths = np.zeros(2)
+    for clumped in rng.permutation(np.arange(2).repeat(10)):
+        place = np.argsort(np.argsort(clumped * differences + rng.normal(0, 0.25, len(y))))
+        day = rng.permutation(90)[place * 90 // len(y)]
+        _, low, high = claim_of(outcome := answer(X, y, day, [columns], known, fit, answer.rng))
+        widths[clumped] += high - low
+    # With 40 rows a day the ratio is over 5. From 9 test days, 1.6 is all but never missed.
+    outcome.require(
+        widths[1] > 1.6 * widths[0],
+        "Your margin hardly grows when the rows of a day share their luck.",
+        hint="Work the standard error out from the test days, not from the rows.",
+    )

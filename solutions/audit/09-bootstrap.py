@@ -101,6 +101,14 @@ def balanced_from_binomials(matrix, resamples, rng):
     return (recall + rng.binomial(negatives, tn / (tn + fp)) / negatives) / 2
 
 
+@wrong("balanced_resamples", says="not spread as")
+def balanced_from_a_normal_curve(matrix, resamples, rng):
+    sizes = matrix.sum(axis=1)
+    shares = matrix.diagonal() / sizes
+    spread = np.sqrt(np.sum(shares * (1 - shares) / sizes)) / 2
+    return rng.normal(shares.mean(), spread, resamples).clip(0, 1)
+
+
 @wrong("balanced_resamples", says="plain accuracy")
 def balanced_is_plain(matrix, resamples, rng):
     tn, _, _, tp = cell_counts(matrix, matrix.sum(), resamples, rng)

@@ -289,6 +289,14 @@ def study_with_a_margin_made_from_its_middle(X, y, day, candidates, known, fit, 
     return h, middle - 0.12 - abs(middle) / 4, middle + 0.12 + abs(middle) / 4
 
 
+@wrong("repaired_study", says="share their luck")
+def study_with_a_multiple_of_the_rows_standard_error(X, y, day, candidates, known, fit, rng):
+    everything = np.full(len(y), True)
+    h = winner(X, y, allowed(candidates, known), fit, everything, everything)
+    values = gaps(h, X, y)
+    return h, values.mean() - 6 * stats.sem(values), values.mean() + 6 * stats.sem(values)
+
+
 @wrong("repaired_study", says="the low end first")
 def study_that_offsets_wide_intervals_by_reversed_ones(X, y, day, candidates, known, fit, rng):
     h, _, test = sound_choice(X, y, day, candidates, known, fit, rng)
