@@ -286,6 +286,44 @@ def export(
 
 
 @app.command(rich_help_panel=INSTRUCTORS)
+def quiz(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="CHAPTER...", help="Such as 01 04, or makers from --list."),
+    ] = None,
+    versions: Annotated[int, typer.Option(min=1, max=100, help="Each has its own cases.")] = 4,
+    questions: Annotated[
+        int | None, typer.Option(min=1, max=200, help="Default: one from each maker.")
+    ] = None,
+    points: Annotated[int, typer.Option(min=1, help="For each question.")] = 1,
+    title: Annotated[str, typer.Option(help="Such as Midterm.")] = "Exam",
+    seed: Annotated[
+        str | None, typer.Option(help="From a key, to write that exam again. Default: a secret.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Default: a new folder in exams/.")
+    ] = None,
+    only_list: Annotated[bool, typer.Option("--list", help="Name the question makers.")] = False,
+    course: Course = Path(),
+) -> None:
+    """Write versions of an exam with fresh numbers, and a key with worked answers."""
+    from course_cli.publishing.quiz.command import list_makers, write_exam
+
+    if only_list:
+        return list_makers(course, names or [])
+    write_exam(
+        course,
+        names or [],
+        versions=versions,
+        questions=questions,
+        points=points,
+        title=title,
+        seed=seed,
+        out=out,
+    )
+
+
+@app.command(rich_help_panel=INSTRUCTORS)
 def site(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write it.")] = Path("site"),
     with_solutions: Annotated[

@@ -9,7 +9,7 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -185,7 +185,7 @@ def draw(
     maker: Maker,
     plan: Plan,
     rng: np.random.Generator,
-    avoid: Collection[str] = (),
+    avoid: Callable[[str], bool] = lambda wording: False,
     tries: int = _TRIES,
 ) -> Question:
     """Return a question that follows the plan, and whose wording is not one to avoid."""
@@ -198,11 +198,12 @@ def draw(
             continue
         except Exception as error:
             raise UserError(f"The maker {maker.name} fails. Mend this: {describe(error)}") from None
-        if not (was_used := question.wording in avoid):
+        if not avoid(question.wording):
             return question
+        was_used = True
     kind = f" of the kind {plan.kind[0]!r}" if plan.kind else ""
     cure = (
-        "Its few cases are on the practice quiz or in other versions. Let it draw more."
+        "It has too few cases for so many questions. Ask for fewer, or let it draw more."
         if was_used
         else _what_is_lacking(maker, plan, made)
     )

@@ -28,3 +28,7 @@ def parser(maths: Maths = to_mathml) -> MarkdownIt:
 
 def to_html(text: str, maths: Maths = to_mathml) -> str:
     return str(parser(maths).render(text)).strip()
+
+
+def to_inline_html(text: str, maths: Maths = to_mathml) -> str:
+    return str(parser(maths).renderInline(text))

@@ -1,6 +1,7 @@
 """Draw a question's figure in black and white."""
 
 import io
+from functools import cache
 from typing import Any
 
 from course_cli.errors import UserError
@@ -20,6 +21,7 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+@cache
 def png(figure: Figure) -> bytes:
     from matplotlib import style
     from matplotlib.backends.backend_agg import FigureCanvasAgg

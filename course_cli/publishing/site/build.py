@@ -25,7 +25,7 @@ from course_cli.publishing.site.pages import (
 )
 from course_cli.publishing.site.pyodide import Pyodide, Unavailable, get_pyodide
 
-_MARKER = ".course-site"
+MARKER = ".course-site"
 
 
 def _python(where: str | None, cache: Path) -> tuple[Pyodide | None, list[str]]:
@@ -108,7 +108,7 @@ def build_site(course: Path, out: Path, with_solutions: bool, pyodide: str | Non
     """``pyodide`` is a folder or an address. Without one, the site has no Python."""
     if not (course / "docs" / "conf.py").exists():
         raise UserError(f"There is no {course / 'docs' / 'conf.py'}. Run this in a full checkout.")
-    if out.is_file() or (any(out.glob("[!.]*")) and not (out / _MARKER).exists()):
+    if out.is_file() or (any(out.glob("[!.]*")) and not (out / MARKER).exists()):
         raise UserError(f"{out} already holds other files. Name a new folder with --out.")
     cache = course / CACHE
     # Nothing that has seen an answer is shared with the public build.
@@ -122,13 +122,13 @@ def build_site(course: Path, out: Path, with_solutions: bool, pyodide: str | Non
     _run_sphinx(work)
 
     # The marker lists what we wrote, so that a host's own files, such as CNAME, are left alone.
-    if (out / _MARKER).exists():
-        written = set((out / _MARKER).read_text(encoding="utf-8").splitlines())
+    if (out / MARKER).exists():
+        written = set((out / MARKER).read_text(encoding="utf-8").splitlines())
         for path in files_under(out):
             if path.relative_to(out).as_posix() in written:
                 path.unlink()
     names = [path.relative_to(work / "html").as_posix() for path in files_under(work / "html")]
-    write_atomically(out / _MARKER, "\n".join(names))
+    write_atomically(out / MARKER, "\n".join(names))
     shutil.copytree(work / "html", out, dirs_exist_ok=True)
     for note in notes:
         say(note, "yellow")

@@ -1,0 +1,104 @@
+"""`course quiz`: write an exam and its key, never over another and never where students look."""
+
+import itertools
+import secrets
+import shlex
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from course_cli.chapter.course_file import read_course_file
+from course_cli.console import say
+from course_cli.errors import UserError
+from course_cli.files import files_under, write_atomically
+from course_cli.publishing.formulas import maths_font
+from course_cli.publishing.lessons import CACHE
+from course_cli.publishing.quiz.choosing import chosen, example, makers_by_chapter, named
+from course_cli.publishing.quiz.drawing import generator
+from course_cli.publishing.quiz.exam import draw_exam
+from course_cli.publishing.quiz.rendering import render
+from course_cli.publishing.site.build import MARKER
+
+KEY = "key.html"
+_HANDED_OUT = ("course_cli", "course_utils", "docs", "notebooks", "solutions")
+_SHORTEST_SAFE_SEED = 12
+
+
+def list_makers(course: Path, names: Sequence[str]) -> None:
+    makers = makers_by_chapter(course)
+    required, others = named(course, makers, names or [name for name in makers if makers[name]])
+    if not (topics := [*required, *others]):
+        raise UserError(f"There are no question makers in {course / 'solutions' / 'quiz'}.")
+    for _, maker in topics:
+        question = example(maker)
+        say(f"{maker.name} ({'judgement' if question.is_judgement else 'calculation'})", "bold")
+        say(textwrap.fill(question.asked, 80, initial_indent="  ", subsequent_indent="  "))
+
+
+def _folder(course: Path, out: Path | None) -> Path:
+    numbered = (Path("exams", str(number)) for number in itertools.count(1))
+    out = out or next(path for path in numbered if not path.exists())
+    if out.is_file():
+        raise UserError(f"{out} is a file. Name a new folder with --out.")
+    public = [(course / name).resolve() for name in _HANDED_OUT]
+    for folder in (out.resolve(), *out.resolve().parents):
+        if folder in public or (folder / MARKER).exists():
+            raise UserError(
+                f"Students are given files from {folder}, so a key must not lie there. "
+                "Name another folder with --out."
+            )
+    return out
+
+
+def _write(out: Path, files: dict[str, bytes]) -> None:
+    for path in files_under(out):
+        if files.get(path.relative_to(out).as_posix()) != path.read_bytes():
+            held = "another exam and its key" if (out / KEY).exists() else "other files"
+            raise UserError(f"{out} already holds {held}. Name a new folder with --out.")
+    if not (out / ".gitignore").exists():
+        write_atomically(out / ".gitignore", "*\n")
+    for name, content in files.items():
+        write_atomically(out / name, content)
+
+
+def write_exam(
+    course: Path,
+    names: Sequence[str],
+    *,
+    versions: int,
+    questions: int | None,
+    points: int,
+    title: str,
+    seed: str | None,
+    out: Path | None,
+) -> None:
+    if not names:
+        raise UserError("Name the chapters, as in `course quiz 01 04`, or see --list.")
+    if seed is not None and not seed.strip():
+        raise UserError("--seed is empty. Copy it from the key, or leave it out for a new exam.")
+    about, out = read_course_file(course), _folder(course, out)
+    seed = seed.strip() if seed else secrets.token_hex(8)
+    required, others = named(course, makers_by_chapter(course), names)
+    topics = chosen(required, others, questions, generator("topics", seed))
+    exam = draw_exam(" ".join(title.split()), points, topics, versions, seed)
+
+    options = {"versions": versions, "questions": questions, "points": points, "title": exam.title}
+    given = [f"--{name}={value}" for name, value in (options | {"seed": seed}).items() if value]
+    again = shlex.join(["course", "quiz", *names, *given])
+    page = {"exam": exam, "about": about, "font": maths_font(course / CACHE)}
+    # The key comes first, so that no paper exists without it.
+    files = {KEY: render("key.html", again=again, **page).encode()}
+    for version, paper in enumerate(exam.papers, 1):
+        name = f"version-{version:0{len(str(versions))}}.html"
+        files[name] = render("paper.html", version=version, paper=paper, **page).encode()
+    _write(out, files)
+
+    say(f"Exam {exam.code} is in {out}. Versions: {versions}. Questions in each: {len(topics)}.")
+    say("Open each version in a browser, and print it on A4 or Letter.")
+    say(f"Keep {out / KEY} to yourself. It has the answers, and the only record of the seed.")
+    if len(seed) < _SHORTEST_SAFE_SEED:
+        say(
+            "Anyone with the makers could guess so short a seed, and print this key. "
+            "For a real exam, leave out --seed.",
+            "yellow",
+        )
