@@ -341,7 +341,6 @@ def nested_retraining_on_every_row(learners, X, y, folds):
 
 equivalent(
     "nested_errors",
-    "scores = [np.sum([error(learn, rest & (folds != i), folds == i) "
-    "for i in np.unique(folds[rest])]) for learn in learners]",
+    "scores.append(np.sum(inner_errors))",
     because="Every candidate has the same number of inner folds, so sums rank them as means do.",
 )
