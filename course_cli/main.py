@@ -348,6 +348,22 @@ def site(
     say("  python -m http.server --bind localhost")
 
 
+@app.command(rich_help_panel=INSTRUCTORS)
+def slides(
+    chapters: Annotated[
+        list[str] | None, typer.Argument(help="Such as 04. Default: every chapter.")
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write them.")] = Path("slides"),
+    course: Course = Path(),
+) -> None:
+    """Write a deck of slides for each chapter, with speaker's notes. It prints as a handout."""
+    from course_cli.publishing.slides.build import build_slides
+
+    for path in build_slides(course, out, chapters or []):
+        say(f"Wrote {path}")
+    say("Open a deck in a browser. Press S there for the speaker's view, or print it as a handout.")
+
+
 @app.command(rich_help_panel=AUTHORS)
 def build(
     check: Annotated[

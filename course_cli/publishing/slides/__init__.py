@@ -1,0 +1,1 @@
+"""`course slides`: a deck for each chapter, made from the students' copy."""

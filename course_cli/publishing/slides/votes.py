@@ -1,0 +1,47 @@
+"""Find a vote's options in the words of its question."""
+
+import re
+
+from course_cli.publishing.slides.excerpts import sentences
+
+_BETWEEN = re.compile(r",? or |, (?![^$]*\$(?:[^$]*\$[^$]*\$)*[^$]*$)")
+_NUMBER = r"[-−+]?\d(?:[\d.,]*\d)?%?"
+_NUMBERS = re.compile(rf"(?<!\S)({_NUMBER}(?:, {_NUMBER})*,? or {_NUMBER})\?$")
+_YES_OR_NO = re.compile(r"(Is|Are|Was|Were|Do|Does|Did|Will|Would|Can|Could|Should|Has|Have)\b")
+
+
+def _begun_alike(question: str) -> list[str]:
+    """Read "... by the MAE, by the MSE, or by both?", where one word starts every option."""
+    head, *others = _BETWEEN.split(question.removesuffix("?"))
+    starts = {option.split()[0] for option in others}
+    if len(others) < 2 or len(starts) > 1 or (start := f" {starts.pop()} ") not in head:
+        return []
+    return [head[head.rindex(start) + 1 :], *others]
+
+
+def _worded_alike(options: list[str]) -> list[str]:
+    """Read "about 90%, 50% or 10% of the time", whose first and last words go with each number."""
+    found = re.fullmatch(rf"(about )?((?:{_NUMBER}\n)+{_NUMBER})( [a-z ]+)?", "\n".join(options))
+    if not found:
+        return options
+    return [f"{found[1] or ''}{number}{found[3] or ''}" for number in found[2].split("\n")]
+
+
+def with_options(text: str, mark: str | None) -> tuple[list[str], list[str]]:
+    """Return a question's sentences and its options, or no options if they are in any doubt."""
+    *setting, question = sentences(text) or [""]
+    options = []
+    stem, colon, listed = question.removesuffix("?").rpartition(": ")
+    if mark:
+        options = [option.strip() for option in mark.split(" | ")]
+    elif not question.endswith("?") or any(sentence.endswith("?") for sentence in setting):
+        pass
+    elif " or " not in question:
+        options = ["Yes", "No"] if _YES_OR_NO.match(question) else []
+    elif colon and " or " in listed and stem.count("$") % 2 == 0:
+        question, options = f"{stem}?", _worded_alike(_BETWEEN.split(listed))
+    elif numbers := _NUMBERS.search(question):
+        options = _BETWEEN.split(numbers[1])
+    else:
+        options = _begun_alike(question)
+    return [*setting, question], options
