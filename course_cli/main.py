@@ -118,6 +118,20 @@ def compare(
     better: Annotated[
         Direction | None, typer.Option(help="With no --truth: which scores are good.")
     ] = None,
+    runs: Annotated[
+        str | None,
+        typer.Option(metavar="WORD", help="Marks runs of one model: seed, for net_seed1."),
+    ] = None,
+    labels: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WORD", help="Marks a judged model's true labels: true, for net_true."
+        ),
+    ] = None,
+    judge: Annotated[
+        str | None,
+        typer.Option(metavar="WORD", help="With --labels, marks verdicts: judge, for net_judge."),
+    ] = None,
     blanks: Annotated[
         Blanks | None, typer.Option(help="Drop rows with a blank prediction, or count it wrong.")
     ] = None,
@@ -150,6 +164,9 @@ def compare(
             decimal,
             sheet,
             out,
+            runs,
+            labels,
+            judge,
         )
     )
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -18,6 +19,15 @@ _BEYOND_DOUBT = 1e-5
 _MOST_TIMES_AS_MANY = 1e9
 
 
+class Tested(Protocol):
+    """The models from best to worst, and a two-sided p-value for each pair, as in `Pairs`."""
+
+    @property
+    def order(self) -> list[int]: ...
+    @property
+    def pvalues(self) -> Floats: ...
+
+
 @dataclass(frozen=True)
 class BestSet:
     """Models are known by their places in `Pairs`, and listed from the best score to the worst.
@@ -32,7 +42,7 @@ class BestSet:
     level: float
 
 
-def best_set(pairs: Pairs, confidence: float) -> BestSet:
+def best_set(pairs: Tested, confidence: float) -> BestSet:
     """Find Hansen, Lunde and Nason's model confidence set, with Bonferroni's bound at each step.
 
     The pair with the smallest p-value is tested, and if it differs, its loser is put out. The

@@ -25,7 +25,11 @@ from course_utils.results import Interval
 from course_utils.score_margins import score_margins
 
 SHARE, SHARE_GAP = (0.0, 1.0), (-1.0, 1.0)
-_FEWEST_LABELS, _FEWEST_MEASURED = 2, 30
+FEWEST_LABELS, _FEWEST_MEASURED = 2, 30
+NOT_RANDOM = (
+    "The verdicts on the labelled rows are unlike those on the others. If the labelled rows were "
+    "not picked at random, this result is biased."
+)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -68,6 +72,17 @@ def _weight(verdicts: Floats, labels: Floats) -> float:
     return float(np.clip(slope * np.mean(~known), 0, 1))
 
 
+def _look_picked(verdicts: Floats, known: NDArray[np.bool_]) -> bool:
+    """Whether the labelled rows' mean verdict is too far from the others' for a random sample."""
+    if known.all():
+        return False
+    gap = verdicts[known].mean() - verdicts[~known].mean()
+    # Half a row's slack, as a few rare verdicts are far from normal.
+    slack = np.ptp(verdicts) / 2 / min(known.sum(), (~known).sum())
+    error = verdicts.std(ddof=1) * math.sqrt(1 / known.sum() + 1 / (~known).sum())
+    return bool(np.ptp(verdicts) and abs(gap) - slack > 3.5 * error)
+
+
 def judged_estimate(verdicts: Floats, labels: Floats, bounds: Ends) -> Estimate:
     """The PPI++ estimate. `bounds` is SHARE, SHARE_GAP or UNBOUNDED, and NaN is no label."""
     known, weight = ~np.isnan(labels), _weight(verdicts, labels)
@@ -86,6 +101,8 @@ def judged_estimate(verdicts: Floats, labels: Floats, bounds: Ends) -> Estimate:
         caveat = ruled_by_few(truth - truth.mean())
     if not caveat and n < _FEWEST_MEASURED and (weight or bounds == UNBOUNDED):
         caveat = f"With under {_FEWEST_MEASURED} labels, the interval may be too narrow."
+    if _look_picked(verdicts, known):
+        caveat = NOT_RANDOM
     judged = weight * (verdicts[~known] if weight else verdicts)
     parts = (
         score_margins(misses, limits),
@@ -139,9 +156,9 @@ def _with_gaps(labels: NDArray[Any]) -> Floats:
     import pandas as pd
 
     known = ~pd.isna(labels)
-    if known.sum() < _FEWEST_LABELS:
+    if known.sum() < FEWEST_LABELS:
         raise ValueError(
-            f"labels must hold at least {_FEWEST_LABELS} true labels, got {known.sum()}. "
+            f"labels must hold at least {FEWEST_LABELS} true labels, got {known.sum()}. "
             "Label a random sample of the rows: verdicts alone can't show the judge's bias."
         )
     filled = np.full(len(labels), np.nan)

@@ -81,6 +81,24 @@ class ModelComparison:
     test: str
     caveat: str
 
+    def _what_would_settle_it(self) -> list[str]:
+        leader, *rivals = self.could_be_best
+        quantity, said = self.scores[leader].quantity, []
+        if self.more_needed:
+            unit = self.unit if self.more_needed > 1 else self.unit.removesuffix("s")
+            said.append(
+                f"If the gaps seen are real, about {_two_digits(self.more_needed)} "
+                f"more {unit}, on top of these {self.units:,}, would settle it."
+            )
+            if self.more_needed > _TIMES_OUT_OF_REACH * self.units:
+                said[-1] += " If that is out of reach, let cost or simplicity decide."
+        elif rivals:
+            tied = [name for name in rivals if self.differences[name].estimate == 0]
+            why = f"{_in_words([leader, *tied])} have the same {quantity}"
+            why = why if tied else "These data are too few to measure the luck in the gaps"
+            said.append(f"{why}, so there is no telling how many more {self.unit} would settle it.")
+        return said
+
     def sentences(self) -> list[str]:
         """Return the answer in words."""
         leader, *rivals = self.could_be_best
@@ -102,19 +120,7 @@ class ModelComparison:
                 f"If you must choose now, take {leader}. Its true {quantity} is likely to be "
                 f"within {_two_digits(max(behind))} of the best."
             )
-        if self.more_needed:
-            unit = self.unit if self.more_needed > 1 else self.unit.removesuffix("s")
-            said.append(
-                f"If the gaps seen are real, about {_two_digits(self.more_needed)} "
-                f"more {unit}, on top of these {self.units:,}, would settle it."
-            )
-            if self.more_needed > _TIMES_OUT_OF_REACH * self.units:
-                said[-1] += " If that is out of reach, let cost or simplicity decide."
-        elif rivals:
-            tied = [name for name in rivals if self.differences[name].estimate == 0]
-            why = f"{_in_words([leader, *tied])} have the same {quantity}"
-            why = why if tied else "These data are too few to measure the luck in the gaps"
-            said.append(f"{why}, so there is no telling how many more {self.unit} would settle it.")
+        said += self._what_would_settle_it()
         if self.beats_baseline is False:
             said.append(f"{leader} is not shown to beat the baseline, a constant prediction.")
         return said + [self.caveat] * bool(self.caveat)

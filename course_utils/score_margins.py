@@ -1,5 +1,6 @@
 """The score interval for a mean, which allows for a kind of row that the sample happens to lack."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,6 +8,9 @@ import numpy as np
 from course_utils.estimates import Ends
 from course_utils.inputs import Floats
 from course_utils.lazy import optimize
+
+# Above this many distinct values, three moments give the same margins without the wait.
+_MOST_SOLVED = 2000
 
 
 def _margin_above(centred: Floats, copies: Floats, most: float, z: float) -> float:
@@ -25,6 +29,20 @@ def _margin_above(centred: Floats, copies: Floats, most: float, z: float) -> flo
     return float(optimize.brentq(imbalance, start, most, xtol=1e-12 * most))
 
 
+def _by_moments(centred: Floats, room: Ends) -> Callable[[float], Ends]:
+    n, variance = len(centred), float(np.mean(centred**2))
+    # How fast the likeliest population's variance grows as its mean moves up.
+    slope = float(np.mean(centred**3)) / variance
+
+    def margins(z: float) -> Ends:
+        pull = z**2 / n
+        shift, least = pull * slope / 2, pull / (1 + pull)
+        half = math.sqrt(pull * variance + shift**2)
+        return max(half - shift, least * room[0]), max(half + shift, least * room[1])
+
+    return margins
+
+
 def score_margins(values: Floats, limits: Ends) -> Callable[[float], Ends]:
     """Return a function from z to how far the interval reaches below and above the mean.
 
@@ -37,6 +55,8 @@ def score_margins(values: Floats, limits: Ends) -> Callable[[float], Ends]:
     mean = float(distinct @ (copies / len(values)))
     centred = distinct - mean
     below, above = mean - min(limits[0], distinct[0]), max(limits[1], distinct[-1]) - mean
+    if len(distinct) > _MOST_SOLVED:
+        return _by_moments(values - mean, (below, above))
     return lambda z: (
         _margin_above(-centred, copies, below, z),
         _margin_above(centred, copies, above, z),

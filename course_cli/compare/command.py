@@ -4,12 +4,15 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
+from course_cli.compare import names
+from course_cli.compare.judged import judged_report
 from course_cli.compare.page import check_target, write_page
 from course_cli.compare.predictions import read_predictions
 from course_cli.compare.reading import read_table
 from course_cli.compare.report import Report
 from course_cli.compare.request import Request
 from course_cli.compare.roles import assign_roles, model_names, named_metric
+from course_cli.compare.runs import runs_report
 from course_cli.compare.slices import compare_slices
 from course_cli.console import say
 from course_cli.errors import UserError
@@ -25,16 +28,20 @@ def _report(request: Request) -> Report:
     as_text = [name for name in (request.group, *request.by) if name]
     named = [request.truth] if request.truth else model_names(request.models) or as_text
     table = read_table(request.file, named, as_text, request.sheet, request.decimal)
-    roles = assign_roles(table, metric, request)
     try:
+        if request.labels:
+            return judged_report(table, request, _CONFIDENCE)
+        roles = assign_roles(table, metric, request)
+        if request.runs:
+            return runs_report(table, roles, request, _CONFIDENCE)
+        doubts = names.doubts(table, [model.name for model in roles.models], request)
         predictions = read_predictions(roles, request)
         result = compare_entrants(predictions.field, _CONFIDENCE, _SEED)
     except ValueError as refusal:
         raise UserError(str(refusal)) from None
     slices = compare_slices(predictions, _CONFIDENCE)
-    return Report(
-        request.file.name, roles, predictions, result, slices, table.notes + predictions.notes
-    )
+    notes = doubts + table.notes + predictions.notes
+    return Report(request.file.name, roles, predictions, result, slices, notes)
 
 
 def _say_table(headings: list[str], rows: list[list[str]]) -> None:
@@ -58,6 +65,9 @@ def compare(request: Request) -> None:
         say("\nCheck these:\n" + "\n".join(f"- {note}" for note in report.checks), "yellow")
     say(f"\n{report.heading} on {report.size}; {report.better} is better.")
     _say_table(report.score_headings, report.score_rows())
+    if details := report.details:
+        _say_table(details.headings, details.rows)
+        say(f"\n{details.aside}")
     if report.slices:
         _say_table(report.slice_headings, report.slice_rows())
     say("\n" + "\n".join(report.columns()))

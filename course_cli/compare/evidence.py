@@ -30,16 +30,17 @@ def is_row_id(column: Column) -> bool:
     return counts_up or bool(_ID_NAME.fullmatch(column.name))
 
 
-def repeated_id(columns: list[Column]) -> str:
+def repeated_id(columns: list[Column], can_group: bool) -> str:
     """Say so if an id recurs, since rows of one example are not independent."""
     for column in columns:
         if _KEY_NAME.fullmatch(column.name):
             filled = column.cells[column.cells != ""].dropna()
             again = filled.duplicated()
             if again.any() and len(filled) - again.sum() >= _FEWEST_IDS:
+                cure = f"add --group {column.name}" if can_group else "keep one row for each"
                 return (
                     f"{quoted(column.name)} repeats ({rows_named(filled.index[again])}), so the "
-                    f"rows may not be independent. Delete any copies, or add --group {column.name}."
+                    f"rows may not be independent. Delete any copies, or {cure}."
                 )
     return ""
 

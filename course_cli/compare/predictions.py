@@ -21,15 +21,16 @@ MOST_SLICES = 50
 
 @dataclass(frozen=True)
 class Predictions:
-    """`slices` gives the rows of each value of each --by column."""
+    """`slices` gives the rows of each value of each --by column. `kept` marks the rows used."""
 
     field: Entrants
     positive: str | None
     slices: dict[tuple[str, str], Rows]
     notes: list[str]
+    kept: Rows
 
 
-def _numbers(column: Column, are_probabilities: bool = False) -> Rows:
+def read_numbers(column: Column, are_probabilities: bool = False) -> Rows:
     numbers = column.numbers()
     if (odd := np.isinf(numbers)).any():
         text = column.text_at(int(odd.argmax()))
@@ -83,7 +84,7 @@ def _values(model: Model, roles: Roles, positive: int | None, notes: list[str]) 
         if roles.metric is NAMED["macro_f1"] and labelled.codes.max() >= len(roles.classes.names):
             notes.append("Macro F1 counts each such label as one more class, with an F1 of 0.")
         return labelled.codes
-    numbers = [_numbers(column, takes == "probabilities") for column in model.columns]
+    numbers = [read_numbers(column, takes == "probabilities") for column in model.columns]
     if len(numbers) == 1:
         return numbers[0]
     return np.column_stack(numbers) if positive is None else numbers[positive]
@@ -127,7 +128,7 @@ def _slices(column: Column, request: Request, kept: Rows, notes: list[str]) -> d
 def read_predictions(roles: Roles, request: Request) -> Predictions:
     positive, classes = _positive(roles, request), roles.classes
     notes = list(classes.own.notes) if classes else []
-    truth = classes.own.codes if classes else _numbers(roles.truth) if roles.truth else None
+    truth = classes.own.codes if classes else read_numbers(roles.truth) if roles.truth else None
     values = {model.name: _values(model, roles, positive, notes) for model in roles.models}
     groups = None
     if roles.group:
@@ -158,4 +159,4 @@ def read_predictions(roles: Roles, request: Request) -> Predictions:
     field = entrants(truth, values, roles.metric, groups, None, higher)
     slices = {k: v for c in roles.slices for k, v in _slices(c, request, kept, notes).items()}
     name = classes.names[positive] if classes and positive is not None else None
-    return Predictions(field, name, slices, list(dict.fromkeys(notes)))
+    return Predictions(field, name, slices, list(dict.fromkeys(notes)), kept)

@@ -17,6 +17,16 @@ _MOST_LETTERS = 70
 
 
 @dataclass(frozen=True)
+class Details:
+    """A further table, about where the scores came from."""
+
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+    aside: str
+
+
+@dataclass(frozen=True)
 class Report:
     file: str
     roles: Roles
@@ -164,6 +174,23 @@ class Report:
             rows.append([f"{one.column}: {one.value}", f"{one.rows:,}", *scores, verdict])
         return rows
 
+    @property
+    def details(self) -> Details | None:
+        return None
+
+    @property
+    def advice(self) -> str:
+        """What else the reader must see to, or nothing if --group is what they need to hear of."""
+        return ""
+
+    def _sources(self) -> list[str]:
+        """Each model, with its columns if they are several."""
+        return [
+            model.name
+            + f" (from {joined([c.name for c in model.columns], 2)})" * (len(model.columns) > 1)
+            for model in self.roles.models
+        ]
+
     def columns(self) -> list[str]:
         """Say what each column was taken for."""
         roles, said = self.roles, []
@@ -177,11 +204,7 @@ class Report:
         if self.predictions.positive is not None:
             link = "with the positive class" if holds == "labels" else "for the class"
             holds += f" {link} {quoted(self.predictions.positive)}"
-        names = [
-            model.name
-            + f" (from {joined([c.name for c in model.columns], 2)})" * (len(model.columns) > 1)
-            for model in roles.models
-        ]
+        names = self._sources()
         said.append(f"Models, read as {holds}: {joined(names, len(names))}.")
         if roles.group:
             said.append(f"Clusters: {roles.group.name}.")

@@ -42,3 +42,6 @@ class Request:
     decimal: Decimal | None
     sheet: str | None
     out: Path | None
+    runs: str | None
+    labels: str | None
+    judge: str | None

@@ -3,7 +3,7 @@
 import csv
 from dataclasses import dataclass
 
-from course_cli.compare import evidence
+from course_cli.compare import evidence, names
 from course_cli.compare.cells import Column, folded
 from course_cli.compare.labels import Classes
 from course_cli.compare.request import Request
@@ -37,12 +37,38 @@ class Roles:
 
 
 def model_names(option: str | None) -> list[str]:
-    names = next(csv.reader([" ".join((option or "").split())], skipinitialspace=True), [])
-    return [name.strip() for name in names if name.strip()]
+    given = next(csv.reader([" ".join((option or "").split())], skipinitialspace=True), [])
+    return [name.strip() for name in given if name.strip()]
+
+
+def _refuse_mixed_designs(request: Request) -> None:
+    words = {"--runs": request.runs, "--labels": request.labels, "--judge": request.judge}
+    for option, word in words.items():
+        if word is not None and not word.strip():
+            raise UserError(f"{option} is empty. Give it the word that marks those columns.")
+    if request.judge and not request.labels:
+        raise UserError(
+            "--judge needs --labels: only true labels on some rows can show the judge's bias."
+        )
+    if request.labels and (request.truth or request.better is None):
+        raise UserError(
+            "With --labels, the columns are scores such as 1 for right and 0 for wrong. "
+            "Give --better higher or --better lower, and no --truth."
+        )
+    given = words | {"--group": request.group, "--by": request.by}
+    used = [option for option in ("--runs", "--labels", "--group", "--by") if given[option]]
+    if len(used) > 1 and (request.runs or request.labels):
+        cure = {
+            "--labels": "Compare one run of each model, or use only the true labels.",
+            "--group": "Make one row of each cluster, with its mean scores, and use --better.",
+            "--by": "Save the slice as a file of its own.",
+        }
+        raise UserError(f"{used[0]} can't be combined with {used[1]}. {cure[used[1]]}")
 
 
 def named_metric(request: Request) -> Metric | None:
     """Return the metric that was asked for, and refuse options that don't go together."""
+    _refuse_mixed_designs(request)
     if request.truth is None:
         if request.better is None or request.metric or request.positive:
             raise UserError(
@@ -83,7 +109,7 @@ def _classes(truth: Column | None, metric: Metric | None, request: Request) -> C
     return Classes(truth, request.case)
 
 
-def _refuse_count(models: list[Model], unused: dict[str, str]) -> None:
+def refuse_count(models: list[Model], unused: dict[str, str], what: str = "models") -> None:
     if len(models) < 2:
         found = f"only {listed([models[0].name])}" if models else "none"
         others = joined([f"{quoted(name)} ({why})" for name, why in unused.items()], 5)
@@ -93,9 +119,17 @@ def _refuse_count(models: list[Model], unused: dict[str, str]) -> None:
         )
     if len(models) > MOST_MODELS:
         raise UserError(
-            f"There are {len(models):,} models, and the limit is {MOST_MODELS}. "
+            f"There are {len(models):,} {what}, and the limit is {MOST_MODELS}. "
             "Choose among them with --models."
         )
+
+
+def check_repeats(table: Table, columns: list[Column], request: Request) -> None:
+    """Stop at an id that recurs. With --models, only say so."""
+    if repeats := evidence.repeated_id(columns, can_group=not (request.runs or request.labels)):
+        if not request.models:
+            raise UserError(f"{repeats} If they are independent, name the models with --models.")
+        table.notes.append(repeats)
 
 
 def assign_roles(table: Table, metric: Metric | None, request: Request) -> Roles:
@@ -109,13 +143,15 @@ def assign_roles(table: Table, metric: Metric | None, request: Request) -> Roles
         tables = evidence.probability_tables(others, classes)
     if not request.models:
         evidence.refuse_long_form(others, classes)
-    if group is None and (repeats := evidence.repeated_id(others)):
-        if not request.models:
-            raise UserError(f"{repeats} If they are independent, name the models with --models.")
-        table.notes.append(repeats)
+    if group is None:
+        check_repeats(table, others, request)
 
     unused: dict[str, str] = {}
     if named := model_names(request.models):
+        if request.runs:
+            runs = names.runs_by_model([*tables, *(c.name for c in others)], request.runs)
+            of_model = {folded(model): columns for model, columns in runs.items()}
+            named = [run for name in named for run in of_model.get(folded(name), [name])]
         tables = {
             name: parts for name, parts in tables.items() if folded(name) in map(folded, named)
         }
@@ -150,7 +186,7 @@ def assign_roles(table: Table, metric: Metric | None, request: Request) -> Roles
             f"The columns hold a probability for each class, but {metric.name} takes labels. "
             "Use --metric log_loss or brier, or add a column of labels for each model."
         )
-    _refuse_count(models, unused)
+    refuse_count(models, unused, "runs" if request.runs else "models")
     # So that ties are listed alike, in whatever order the columns come.
     models.sort(key=lambda model: folded(model.name))
     return Roles(metric, truth, classes, models, group, slices, unused)
