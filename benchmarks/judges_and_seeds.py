@@ -16,6 +16,7 @@ from course_cli.compare.runs import compare_runs
 from course_utils.entrants import entrants
 from course_utils.estimates import Ends, reach, wilson_ends
 from course_utils.inputs import Floats
+from course_utils.judges import judged_estimate, likely_bounds, tuned_weight
 from course_utils.seeds import seeds_estimate
 
 TRIALS, SET_TRIALS = 1000, 400
@@ -81,19 +82,25 @@ def answers(skills: list[float]) -> Any:
     return luck < special.ndtri(skills)[:, None]
 
 
-def judged_gap() -> tuple[Floats, Floats]:
-    right = answers([0.8, 0.75])
-    verdicts = verdicts_on(right, np.array([[0.1], [0.4]]), 0.02)
-    return verdicts[0] - verdicts[1], 1.0 * right[0] - right[1]
+def judged_gap(
+    skills: list[float], passes_wrong: list[float], fails_right: float
+) -> tuple[Judged, float]:
+    def draw() -> tuple[Floats, Floats]:
+        right = answers(skills)
+        verdicts = verdicts_on(right, np.array(passes_wrong)[:, None], fails_right)
+        return verdicts[0] - verdicts[1], 1.0 * right[0] - right[1]
+
+    return draw, skills[0] - skills[1]
 
 
 def judged_trial(draw: Judged, n: int, are_shares: bool) -> list[Ends]:
     verdicts, truth = draw()
-    found = cu.judged_interval(verdicts, np.where(np.arange(len(truth)) < n, truth, np.nan))
-    misses, rest = truth[:n] - found.weight * verdicts[:n], found.weight * verdicts[n:]
+    labels = np.where(np.arange(len(truth)) < n, truth, np.nan)
+    weight = tuned_weight(verdicts, labels)
+    misses, rest = truth[:n] - weight * verdicts[:n], weight * verdicts[n:]
     margin = reach(TAIL) * np.sqrt(misses.var() / n + rest.var() / len(rest))
     return [
-        (found.low, found.high),
+        judged_estimate(verdicts, labels, likely_bounds(verdicts, labels)).ends(TAIL),
         around(misses + rest.mean(), margin),
         plain_interval(truth[:n], are_shares),
         plain_interval(verdicts, are_shares),
@@ -112,7 +119,9 @@ def judges() -> None:
     }
     others = {
         "Skewed ratings; gives 5 to a tenth": (ratings, 4.15),
-        "A gap of 5 points; favours the worse": (judged_gap, 0.05),
+        "A gap of 5 points; favours the worse": judged_gap([0.8, 0.75], [0.1, 0.4], 0.02),
+        "No gap; passes 10% of one's wrong answers": judged_gap([0.7, 0.7], [0, 0.1], 0),
+        "A gap of 30 points; errs on 2%": judged_gap([0.8, 0.5], [0.02, 0.02], 0.02),
     }
     show("Model and judge", "30 labels", "100 labels", "300 labels", "Verdicts alone")
     for name, (draw, truth) in (shares | others).items():
@@ -185,7 +194,7 @@ def seeds() -> None:
         cells = []
         for count in (2, 3, 5):
             held, width = tried((seeded_trial(draw(count)) for _ in range(TRIALS)), truth)
-            cells.append(f"{held[0]:.1f} ({held[1]:.1f}), {width[0] / width[1]:.2f}")
+            cells.append(f"{held[0]:.1f} ({held[1]:.1f}), {width[0]:.2f}")
         show(name, *cells, f"{held[2]:.1f}", f"{held[3]:.1f}")
 
 
@@ -212,7 +221,8 @@ def sets() -> None:
         return len(found.could_be_best), kept_by(list(best.values()))
 
     show("Case", "With the option", "Without")
-    for name, trial, size in [("100 labels", judged, 100), ("5 seeds", seeded, 5)]:
+    cases = [(f"{n} labels", judged, n) for n in (30, 100)]
+    for name, trial, size in cases + [(f"{n} seeds", seeded, n) for n in (2, 5)]:
         all_kept = np.array([trial(size) for _ in range(SET_TRIALS)]) == len(names)
         show(name, *(f"{100 * share:.1f}" for share in all_kept.mean(axis=0)))
 

@@ -20,16 +20,14 @@ from course_utils.estimates import (
     wilson_ends,
 )
 from course_utils.inputs import Floats
-from course_utils.lazy import optimize
+from course_utils.lazy import optimize, stats
 from course_utils.results import Interval
 from course_utils.score_margins import score_margins
 
 SHARE, SHARE_GAP = (0.0, 1.0), (-1.0, 1.0)
 FEWEST_LABELS, _FEWEST_MEASURED = 2, 30
-NOT_RANDOM = (
-    "The verdicts on the labelled rows are unlike those on the others. If the labelled rows were "
-    "not picked at random, this result is biased."
-)
+# How often a random sample of rows may be taken for a picked one.
+FALSE_ALARM = 0.001
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -63,7 +61,7 @@ class JudgedInterval(Interval):
         return f"{found} {worth} {self.caveat}".rstrip()
 
 
-def _weight(verdicts: Floats, labels: Floats) -> float:
+def tuned_weight(verdicts: Floats, labels: Floats) -> float:
     """PPI++'s power tuning: the weight that makes the variance least."""
     known = ~np.isnan(labels)
     if np.ptp(verdicts[known]) == 0 or np.ptp(labels[known]) == 0:
@@ -72,20 +70,24 @@ def _weight(verdicts: Floats, labels: Floats) -> float:
     return float(np.clip(slope * np.mean(~known), 0, 1))
 
 
-def _look_picked(verdicts: Floats, known: NDArray[np.bool_]) -> bool:
-    """Whether the labelled rows' mean verdict is too far from the others' for a random sample."""
-    if known.all():
-        return False
-    gap = verdicts[known].mean() - verdicts[~known].mean()
-    # Half a row's slack, as a few rare verdicts are far from normal.
-    slack = np.ptp(verdicts) / 2 / min(known.sum(), (~known).sum())
-    error = verdicts.std(ddof=1) * math.sqrt(1 / known.sum() + 1 / (~known).sum())
-    return bool(np.ptp(verdicts) and abs(gap) - slack > 3.5 * error)
+def quartile_bands(values: Floats) -> NDArray[np.intp]:
+    """Number the bands between the quartiles. Values that equal one have a band of their own."""
+    edges = np.unique(np.quantile(values, [0.25, 0.5, 0.75]))
+    return np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right")
+
+
+def random_sample_pvalue(kinds: NDArray[Any], known: NDArray[np.bool_]) -> float:
+    """Fisher's exact test, with Bonferroni's bound, that each kind has its share of labels."""
+    rows = np.bincount(kinds)
+    labelled = np.bincount(kinds[known], minlength=len(rows))[rows > 0]
+    draw = len(known), rows[rows > 0], known.sum()
+    tail = np.minimum(stats.hypergeom.cdf(labelled, *draw), stats.hypergeom.sf(labelled - 1, *draw))
+    return min(1.0, 2 * len(tail) * float(tail.min()))
 
 
 def judged_estimate(verdicts: Floats, labels: Floats, bounds: Ends) -> Estimate:
     """The PPI++ estimate. `bounds` is SHARE, SHARE_GAP or UNBOUNDED, and NaN is no label."""
-    known, weight = ~np.isnan(labels), _weight(verdicts, labels)
+    known, weight = ~np.isnan(labels), tuned_weight(verdicts, labels)
     truth, n, caveat = labels[known], int(known.sum()), ""
     misses = truth - weight * verdicts[known]
     # The limits are the misses of the worst verdicts that these labels may have failed to meet.
@@ -101,8 +103,6 @@ def judged_estimate(verdicts: Floats, labels: Floats, bounds: Ends) -> Estimate:
         caveat = ruled_by_few(truth - truth.mean())
     if not caveat and n < _FEWEST_MEASURED and (weight or bounds == UNBOUNDED):
         caveat = f"With under {_FEWEST_MEASURED} labels, the interval may be too narrow."
-    if _look_picked(verdicts, known):
-        caveat = NOT_RANDOM
     judged = weight * (verdicts[~known] if weight else verdicts)
     parts = (
         score_margins(misses, limits),
@@ -137,15 +137,21 @@ def judged_result(
     verdicts: Floats, labels: Floats, bounds: Ends, confidence: float
 ) -> JudgedInterval:
     """Do what `judged_interval` does, on columns that are already checked."""
-    found, weight = judged_estimate(verdicts, labels, bounds), _weight(verdicts, labels)
-    tail, n = (1 - confidence) / 2, int(np.sum(~np.isnan(labels)))
+    found, weight = judged_estimate(verdicts, labels, bounds), tuned_weight(verdicts, labels)
+    known, caveat = ~np.isnan(labels), found.caveat
+    tail, n = (1 - confidence) / 2, int(known.sum())
+    if random_sample_pvalue(quartile_bands(verdicts), known) < FALSE_ALARM:
+        caveat = (
+            "The verdicts on the labelled rows are unlike those on the others. If the labelled "
+            "rows were not picked at random, this result is biased."
+        )
     return JudgedInterval(
         found.value,
         *found.ends(tail),
         confidence,
         found.method,
         "mean",
-        found.caveat,
+        caveat,
         labelled=n,
         effective_labels=_effective_labels(found, labels, bounds, tail) if weight else n,
         weight=weight,
@@ -166,10 +172,10 @@ def _with_gaps(labels: NDArray[Any]) -> Floats:
     return filled
 
 
-def _bounds(verdicts: Floats, labels: Floats) -> Ends:
+def likely_bounds(verdicts: Floats, labels: Floats) -> Ends:
     seen = set(np.unique(labels[~np.isnan(labels)]))
-    verdicts_are_gaps = verdicts.min() == -1 and np.isin(verdicts, (-1, 0, 1)).all()
-    if seen <= {0, 1} and not verdicts_are_gaps:
+    # A gap's few labels may well lack a -1, but its verdicts will have some below 0.
+    if seen <= {0, 1} and verdicts.min() >= 0:
         return SHARE
     return SHARE_GAP if seen <= {-1, 0, 1} else UNBOUNDED
 
@@ -189,7 +195,8 @@ def judged_interval(
     labels alone.
 
     The labelled rows must be a random sample of the rows, and not those that looked doubtful. The
-    rows must be independent, and the judge must not have been tuned on these labels.
+    result has a `caveat` if their verdicts show otherwise. The rows must be independent, and the
+    judge must not have been tuned on these labels.
 
     Parameters
     ----------
@@ -223,4 +230,4 @@ def judged_interval(
         )
     truth = _with_gaps(given)
     confidence = inputs.fraction(confidence, "confidence")
-    return judged_result(judged, truth, _bounds(judged, truth), confidence)
+    return judged_result(judged, truth, likely_bounds(judged, truth), confidence)

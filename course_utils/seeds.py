@@ -117,7 +117,8 @@ def seeds_interval(
     interval with 2 or 3 seeds. The rows' part is a score interval, so if all the runs are the same
     column of 0s and 1s, the result is Wilson's interval, or Tango's for a gap.
 
-    The training set is taken as fixed. Every run must be included, and not only the good ones.
+    The training set is taken as fixed. Every run must be included, and not only the good ones. If
+    training fails now and then, a few runs may all miss that, and the interval is then too narrow.
 
     Parameters
     ----------

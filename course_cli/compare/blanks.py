@@ -62,11 +62,9 @@ def settle_blanks(
     blanks = {name: blank for name, v in values.items() if (blank := _is_blank(v) & kept).any()}
     if blanks and request.blanks is None:
         wrong = ", or --blanks wrong to count them as mistakes" * _can_be_wrong(roles, request)
-        are_sparse = roles.metric is None and any(b.mean() >= 0.5 for b in blanks.values())
-        judged = " If they are true labels for a judge's verdicts, mark them with --labels."
         raise UserError(
             f"There are blanks in {_where(blanks, rows)}. Add --blanks drop to leave those rows "
-            f"out for every model{wrong}.{judged * (are_sparse and request.labels is None)}"
+            f"out for every model{wrong}."
         )
     if blanks and request.blanks == Blanks.wrong:
         if not _can_be_wrong(roles, request):

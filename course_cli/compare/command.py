@@ -1,19 +1,21 @@
 """Read the file, compare the models, and say what was found."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from rich.cells import cell_len
 
-from course_cli.compare import names
+from course_cli.compare import doubts
 from course_cli.compare.judged import judged_report
 from course_cli.compare.page import check_target, write_page
 from course_cli.compare.predictions import read_predictions
 from course_cli.compare.reading import read_table
 from course_cli.compare.report import Report
 from course_cli.compare.request import Request
-from course_cli.compare.roles import assign_roles, model_names, named_metric
+from course_cli.compare.roles import Roles, assign_roles, model_names, named_metric
 from course_cli.compare.runs import runs_report
 from course_cli.compare.slices import compare_slices
+from course_cli.compare.table import Table
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_utils.models import compare_entrants
@@ -23,25 +25,33 @@ _CONFIDENCE = 0.95
 _SEED = 0
 
 
+def _fixed_report(table: Table, roles: Roles, request: Request, confidence: float) -> Report:
+    in_doubt = doubts.runs_as_rivals([model.name for model in roles.models], request)
+    predictions = read_predictions(roles, request)
+    result = compare_entrants(predictions.field, confidence, _SEED)
+    slices, notes = compare_slices(predictions, confidence), table.notes + predictions.notes
+    return Report(request.file.name, roles, predictions, result, slices, notes, in_doubt)
+
+
 def _report(request: Request) -> Report:
     metric = named_metric(request)
     as_text = [name for name in (request.group, *request.by) if name]
     named = [request.truth] if request.truth else model_names(request.models) or as_text
     table = read_table(request.file, named, as_text, request.sheet, request.decimal)
+    in_doubt = doubts.runs_as_rows(table, request)
     try:
         if request.labels:
-            return judged_report(table, request, _CONFIDENCE)
-        roles = assign_roles(table, metric, request)
-        if request.runs:
-            return runs_report(table, roles, request, _CONFIDENCE)
-        doubts = names.doubts(table, [model.name for model in roles.models], request)
-        predictions = read_predictions(roles, request)
-        result = compare_entrants(predictions.field, _CONFIDENCE, _SEED)
+            report: Report = judged_report(table, request, _CONFIDENCE)
+        else:
+            unused_labels = doubts.unused_labels(table, request)
+            roles = assign_roles(table, metric, request)
+            models = [model.name for model in roles.models]
+            in_doubt += unused_labels or doubts.uncorrected_judge(models, request)
+            build = runs_report if request.runs else _fixed_report
+            report = build(table, roles, request, _CONFIDENCE)
     except ValueError as refusal:
         raise UserError(str(refusal)) from None
-    slices = compare_slices(predictions, _CONFIDENCE)
-    notes = doubts + table.notes + predictions.notes
-    return Report(request.file.name, roles, predictions, result, slices, notes)
+    return replace(report, doubts=in_doubt + report.doubts)
 
 
 def _say_table(headings: list[str], rows: list[list[str]]) -> None:

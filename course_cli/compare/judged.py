@@ -6,8 +6,11 @@ import numpy as np
 
 from course_cli.compare.blanks import Rows
 from course_cli.compare.cells import Column, folded
+from course_cli.compare.doubts import runs_as_rivals
+from course_cli.compare.evidence import is_row_id, refuse_long_form
 from course_cli.compare.gaps import GapComparison, compare_gaps, how_chosen
-from course_cli.compare.names import model_marked, named_as_runs
+from course_cli.compare.names import model_marked
+from course_cli.compare.picked import picked_by_place, refuse_picked
 from course_cli.compare.predictions import read_numbers, read_predictions
 from course_cli.compare.report import Details, Report
 from course_cli.compare.request import Blanks, Direction, Request
@@ -19,7 +22,6 @@ from course_utils.estimates import UNBOUNDED, Estimate
 from course_utils.inputs import Floats
 from course_utils.judges import (
     FEWEST_LABELS,
-    NOT_RANDOM,
     SHARE,
     SHARE_GAP,
     JudgedInterval,
@@ -47,7 +49,7 @@ class JudgedReport(Report):
             f"The judge's verdicts were corrected with the true labels of {self.labelled:,} rows, "
             "which must have been picked at random."
         )
-        return [*super().answer, done]
+        return [*self.result.sentences(), done, *self.doubts]
 
     @property
     def details(self) -> Details:
@@ -157,12 +159,18 @@ def _shared_labels(columns: list[Column], kept: Rows, request: Request, notes: l
                 "--blanks drop to use only the verdicts on those rows."
             )
         notes.append(f"Taken as unlabelled for every model: {where}.")
-    if not known.all() and np.ptp(np.flatnonzero(known)) < known.sum():
+    if known.all():
         notes.append(
-            f"The labelled rows are one block, from row {rows[known][0]} to {rows[known][-1]}. "
-            "That is a random sample only if the file was shuffled."
+            "Every row has true labels, so the verdicts were not needed. If a number such as 0 or "
+            "-1 stands for no label, make those cells blank."
         )
     return np.where(known, labels, np.nan)
+
+
+def _could_be_verdicts(column: Column, verdicts: Floats) -> bool:
+    if not column.is_numeric or is_row_id(column):
+        return False
+    return bool(verdicts.min() <= np.median(column.values) <= verdicts.max())
 
 
 def compare_judged(
@@ -176,23 +184,18 @@ def compare_judged(
         name: replace(judged_result(judged, true, bounds, confidence), quantity="mean score")
         for name, judged, true in zip(names, verdicts, labels, strict=True)
     }
-    caveats = {score.caveat for score in scores.values()}
 
     def gap(a: int, b: int) -> Estimate:
-        found = judged_estimate(verdicts[a] - verdicts[b], labels[a] - labels[b], gap_bounds)
-        caveats.add(found.caveat)
-        return found
+        return judged_estimate(verdicts[a] - verdicts[b], labels[a] - labels[b], gap_bounds)
 
     result, _ = compare_gaps(scores, gap, higher_is_better, len(known))
     more = "add more rows" if known.all() else "label more rows, picked at random"
-    return replace(
-        result,
-        next_step=f"To narrow the gaps, {more}.",
-        caveat=NOT_RANDOM if NOT_RANDOM in caveats else "",
-    )
+    return replace(result, next_step=f"To narrow the gaps, {more}.")
 
 
 def judged_report(table: Table, request: Request, confidence: float) -> JudgedReport:
+    if not request.models:
+        refuse_long_form(list(table.columns.values()), None)
     pairs = _pairs(table, request)
     names, used = list(pairs), [column for pair in pairs.values() for column in pair]
     others = [column for column in table.columns.values() if column not in used]
@@ -203,10 +206,15 @@ def judged_report(table: Table, request: Request, confidence: float) -> JudgedRe
     check_repeats(table, others, request)
     roles = Roles(None, None, None, models, None, [], unused)
     predictions = read_predictions(roles, request)
-    notes = named_as_runs(names, request) + table.notes + predictions.notes
+    in_doubt, notes = runs_as_rivals(names, request), table.notes + predictions.notes
     verdicts = np.array(predictions.field.columns, float)
     labels = _shared_labels([true for _, true in pairs.values()], predictions.kept, request, notes)
     known = ~np.isnan(labels[0])
+    refuse_picked(names, verdicts, labels)
+    in_doubt += picked_by_place(others, models[0].columns[0].rows, predictions.kept, known)
+    alike = [c.name for c in others if _could_be_verdicts(c, verdicts)]
+    if alike and not (request.models or request.judge):
+        in_doubt.append(f"Not compared, for want of true labels: {listed(alike, len(alike))}.")
     means = zip(verdicts.mean(axis=1).tolist(), labels[:, known].mean(axis=1).tolist(), strict=True)
     return JudgedReport(
         request.file.name,
@@ -215,6 +223,7 @@ def judged_report(table: Table, request: Request, confidence: float) -> JudgedRe
         compare_judged(names, verdicts, labels, request.better == Direction.up, confidence),
         [],
         notes,
+        in_doubt,
         labelled=int(known.sum()),
         alone=dict(zip(names, means, strict=True)),
         sources={name: (judged.name, true.name) for name, (judged, true) in pairs.items()},

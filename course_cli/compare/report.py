@@ -28,12 +28,15 @@ class Details:
 
 @dataclass(frozen=True)
 class Report:
+    """`notes` say what was amiss in the file. `doubts` could undo the answer, so stand in it."""
+
     file: str
     roles: Roles
     predictions: Predictions
     result: ModelComparison
     slices: list[Slice]
     notes: list[str]
+    doubts: list[str]
 
     @property
     def leader(self) -> str:
@@ -94,7 +97,7 @@ class Report:
             said.insert(2, f"But {self.leader} is shown to be worse than {joined(upsets, 3)}.")
         elif self.slices:
             said.append(f"In no slice is {self.leader} shown to be worse than another model.")
-        return said
+        return said + self.doubts
 
     @property
     def checks(self) -> list[str]:

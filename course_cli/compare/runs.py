@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from course_cli.compare.cells import folded
+from course_cli.compare.doubts import runs_as_rivals
 from course_cli.compare.gaps import GapComparison, compare_gaps, how_chosen
-from course_cli.compare.names import runs_by_model
+from course_cli.compare.names import model_of_run, runs_by_model
 from course_cli.compare.predictions import read_predictions
 from course_cli.compare.report import Details, Report
 from course_cli.compare.request import Request
@@ -36,7 +37,7 @@ class RunsReport(Report):
     @property
     def answer(self) -> list[str]:
         done = "Each model's runs were averaged, allowing for the luck of both seeds and rows."
-        return [*super().answer, done]
+        return [*self.result.sentences(), done, *self.doubts]
 
     @property
     def details(self) -> Details:
@@ -94,6 +95,11 @@ def _models(roles: Roles, word: str) -> dict[str, list[str]]:
             raise UserError(
                 f"{quoted(name)} is both a column and a model with runs. Rename the column, or "
                 "leave it out with --models."
+            )
+        if model_of_run(name, word) is not None:
+            raise UserError(
+                f"{quoted(name)} is its model's only run, so its luck can't be measured. Add "
+                "another, or take the number out of its name to compare that run as it is."
             )
         found[name] = [name]
     if len(found) < 2:
@@ -167,10 +173,23 @@ def runs_report(table: Table, roles: Roles, request: Request, confidence: float)
         name: np.array([_by_row(field, columns[run]) for run in runs])
         for name, runs in models.items()
     }
+    in_doubt = []
     if lone := [name for name, runs in models.items() if len(runs) == 1]:
-        notes.append(
+        in_doubt = runs_as_rivals(lone, request)
+        in_doubt.append(
             f"Taken as fixed, having only one run: {listed(lone, len(lone))}. If another seed "
             "would change such a model, the verdicts hold only for this run of it."
+        )
+    owners = {name: folded(model_of_run(name, request.runs) or "") for name in roles.unused}
+    if left_out := [name for name, model in owners.items() if model in map(folded, models)]:
+        in_doubt.append(
+            f"Runs that were left out: {listed(left_out, len(left_out))}. If they went badly, "
+            "that flatters their model."
+        )
+    if same := [name for name, t in tables.items() if len({run.tobytes() for run in t}) < len(t)]:
+        notes.append(
+            f"Some runs of {listed(same, len(same))} score the same on every row. If they are "
+            "copies, delete them: they make the intervals too narrow."
         )
     if few := [name for name, runs in models.items() if len(runs) == 2]:
         notes.append(
@@ -182,4 +201,4 @@ def runs_report(table: Table, roles: Roles, request: Request, confidence: float)
         for name, runs in models.items()
     }
     result = compare_runs(field, tables, confidence)
-    return RunsReport(request.file.name, roles, predictions, result, [], notes, scores)
+    return RunsReport(request.file.name, roles, predictions, result, [], notes, in_doubt, scores)

@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import fisher_exact
 from statsmodels.stats.proportion import proportion_confint
 
 from course_utils import compare_discordant, judged_interval, z_value
+from course_utils.judges import random_sample_pvalue
 from course_utils.score_margins import score_margins
 
 
@@ -83,9 +85,32 @@ def test_the_effective_labels_alone_give_an_interval_as_wide():
     assert high - low == pytest.approx(found.high - found.low, rel=0.002)
 
 
-def test_a_gap_on_which_no_label_differs_may_have_either_sign():
-    found = judged_interval([0, 1, -1, 0] * 50, [0] * 40 + [None] * 160)
+@pytest.mark.parametrize("unit", [1, 0.4, 7])
+def test_a_gap_on_which_no_label_differs_may_have_either_sign(unit):
+    found = judged_interval([0, unit, -unit, 0] * 50, [0] * 40 + [None] * 160)
     assert found.low == pytest.approx(-found.high) and found.high > 0.05
+
+
+@pytest.mark.parametrize("in_sample, in_all", [(2, 5), (0, 100), (25, 500)])
+def test_the_check_for_a_random_sample_is_fishers(in_sample, in_all):
+    table = [[in_sample, 30 - in_sample], [in_all - in_sample, 970 - in_all + in_sample]]
+    kinds = np.repeat([1, 0, 1, 0], np.ravel(table))
+    tail = min(fisher_exact(table, side).pvalue for side in ("less", "greater"))
+    assert random_sample_pvalue(kinds, np.arange(1000) < 30) == pytest.approx(4 * tail)
+
+
+def test_labelling_only_the_doubtful_rows_is_pointed_out():
+    verdicts, truth = waves("chances", 1000)
+    doubtful = np.abs(verdicts - verdicts.mean()) < 0.05
+    assert "at random" in judged_interval(verdicts, np.where(doubtful, truth, np.nan)).caveat
+    assert not judged_interval(verdicts, first(doubtful.sum(), truth)).caveat
+
+
+@pytest.mark.parametrize("power", [1, 3, -3])
+def test_the_shortcut_for_many_values_gives_nearly_the_same_margins(power):
+    values = np.sign(power) * np.linspace(0, 1, 2001) ** abs(power)
+    short, solved = (score_margins(v, (-1, 1))(1.96) for v in (values, values.round(3)))
+    assert short == pytest.approx(solved, rel=0.002)
 
 
 def test_ratings_that_are_all_alike_rule_nothing_out():
