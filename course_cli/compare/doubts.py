@@ -76,7 +76,7 @@ def runs_as_rows(table: Table, request: Request) -> list[str]:
             continue
         doubt = (
             f"{quoted(name)} seems to name a run on each row. If so, the luck of training is not "
-            f"allowed for, and the verdicts may be wrong. {_PIVOT}"
+            f"allowed for, and this answer may be wrong. {_PIVOT}"
         )
         if folded(name) in slices:
             return [doubt]

@@ -65,7 +65,7 @@ class JudgedReport(Report):
             ["Model", "Judge alone", "Labels alone", "Corrected", "As precise as"],
             rows,
             "Each gap has a correction of its own, so it need not equal the difference between "
-            "the two scores. The ranking and the verdicts follow the gaps.",
+            "the two scores. The ranking follows the gaps.",
         )
 
     @property

@@ -51,7 +51,7 @@ def picked_by_place(others: list[Column], rows: Rows, kept: Rows, known: Rows) -
     if random_sample_pvalue(quartile_bands(rows), known) < FALSE_ALARM:
         said.append(
             f"The labelled rows, from row {rows[known][0]} to {rows[known][-1]}, are bunched in "
-            "the file. Unless its order is random, the verdicts may be wrong."
+            "the file. Unless its order is random, this answer may be wrong."
         )
     for column in others:
         if len(column.sample.counts) > MOST_SLICES:
@@ -62,6 +62,6 @@ def picked_by_place(others: list[Column], rows: Rows, kept: Rows, known: Rows) -
         if is_filled and random_sample_pvalue(kinds, known) < FALSE_ALARM / len(others):
             said.append(
                 f"The labelled rows are unlike the others in {quoted(column.name)}. If they were "
-                "picked by that, and not at random, the verdicts may be wrong."
+                "picked by that, and not at random, this answer may be wrong."
             )
     return said

@@ -36,7 +36,7 @@ class RunsReport(Report):
 
     @property
     def answer(self) -> list[str]:
-        done = "Each model's runs were averaged, allowing for the luck of both seeds and rows."
+        done = "Each score is that of an average run, and allows for the luck of seeds and rows."
         return [*self.result.sentences(), done, *self.doubts]
 
     @property

@@ -133,7 +133,7 @@ def test_a_long_file_is_stopped_and_the_manuals_pivot_mends_it(compare, runs):
         for options in (RUNS, "--better higher", "--better higher --group seed"):
             assert_refused(compare(frame, options), "'seed' seems to name a run", "pivot")
     named = compare(by_seed.reset_index(), "--better higher --models net,tree --group id")
-    assert "the verdicts may be wrong" in answer(named)
+    assert "this answer may be wrong" in answer(named)
 
     wide = long.pivot(index="id", columns=["model", "seed"], values="score")
     wide.columns = [f"{model}_seed{seed}" for model, seed in wide.columns]
