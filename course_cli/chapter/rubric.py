@@ -33,6 +33,16 @@ def _uncommented(code: str) -> str:
     return "\n".join(re.findall(r"^\s*# ?(.*)", code, re.M))
 
 
+def _without_rubric(code: str) -> str:
+    """Every comment from the rubric's heading on is a part of it."""
+    kept, in_rubric = [], False
+    for line in code.splitlines():
+        in_rubric = in_rubric or bool(_HEADING.match(_uncommented(line)))
+        if not (in_rubric and line.lstrip().startswith("#")):
+            kept.append(line)
+    return "\n".join(kept)
+
+
 def _text_and_advice(lines: list[str]) -> tuple[str, str]:
     """Only the "If missing:" line and its own continuation are for the student."""
     text, advice, depth = [lines[0]], [], None
@@ -84,4 +94,4 @@ def read_rubric(source: str, points: float, is_code: bool) -> Rubric:
         for (said, advice), weight in zip(parts, weights, strict=True)
     )
     model = text[: heading.start()].removeprefix("**Model answer.**")
-    return Rubric(source if is_code else model, tuple(lines), "\n".join(remarks))
+    return Rubric(_without_rubric(source) if is_code else model, tuple(lines), "\n".join(remarks))

@@ -7,7 +7,6 @@ from pathlib import Path
 from course_cli.chapter.beside import STARTER, Use
 from course_cli.chapter.handout import Handout
 from course_cli.chapter.model import Chapter, Exercise
-from course_cli.chapter.rubric import without_markers
 from course_cli.chapter.student_copy import solution_copy
 from course_cli.errors import UserError
 from course_cli.files import notebook_text
@@ -26,8 +25,9 @@ def _reasons_file(chapter: Chapter) -> Path:
 
 def worked_answer(chapter: Chapter, exercise: Exercise) -> str:
     """Return Markdown: the model answer, why it is so, and the rubric if it has one."""
-    rubric, model = exercise.rubric, without_markers(exercise.cell.source).strip()
-    parts = [f"````python\n{model}\n````" if exercise.cell.is_code else rubric.model.strip()]
+    rubric = exercise.rubric
+    model = rubric.model.strip()
+    parts = [f"````python\n{model}\n````" if exercise.cell.is_code else model]
     parts.append(reasons(chapter).get(exercise.id, ""))
     if rubric.lines:
         ticks = [

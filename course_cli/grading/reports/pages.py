@@ -109,8 +109,8 @@ def piece_html(piece: Piece, store: Store, *, for_marker: bool) -> Markup:
         )
     parts = [Markup("<pre>{}</pre>").format(piece.text)]
     if for_marker:
+        parts = [*map(picture, pictures.values()), *parts]  # First, so that nobody scrolls for one.
         parts += [Markup('<pre class="output">{}</pre>').format(piece.output)] * bool(piece.output)
-        parts += map(picture, pictures.values())
         if piece.saved:
             parts += [
                 Markup('<p class="place">As saved in their notebook</p>'),

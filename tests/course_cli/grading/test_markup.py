@@ -93,6 +93,11 @@ def test_a_rubric_shares_its_points(is_code):
     assert rubric.remarks == "Be kind.\nNothing else counts."
 
 
+def test_the_model_of_a_code_answer_keeps_its_code_and_loses_its_rubric():
+    source = "# Why.\nx = 1\n# Rubric.\n# - Draws it.\n#   - If missing: No figure.\nplot(x)"
+    assert read_rubric(source, 1, is_code=True).model == "# Why.\nx = 1\nplot(x)"
+
+
 def test_only_the_students_sentence_of_a_rubric_line_is_for_the_student():
     text = "Rubric:\n- Idea [0,5 pts]\n  - If missing: No idea.\n  - Accept ONE.\n  Or TWO.\n\n    Or THREE.\n- 1.5 marks: Proof"
     idea, proof = read_rubric(text, 2, is_code=False).lines
