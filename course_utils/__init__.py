@@ -7,6 +7,7 @@ from course_utils import plots
 from course_utils.attempts import pass_at_k
 from course_utils.bootstrap import bootstrap_interval
 from course_utils.checks import check
+from course_utils.command import course_compare
 from course_utils.folds import compare_5x2cv, compare_folds, compare_resampled, f_5x2cv_pvalue
 from course_utils.hypotheses import (
     compare_discordant,
@@ -15,6 +16,7 @@ from course_utils.hypotheses import (
     mcnemar_pvalue,
 )
 from course_utils.intervals import coverage, error_interval, interval_bounds, z_value
+from course_utils.jobs import jobs_file
 from course_utils.judges import JudgedInterval, judged_interval
 from course_utils.leaderboards import (
     Ranking,
@@ -74,6 +76,7 @@ __all__ = [
     "compare_paired",
     "compare_resampled",
     "confusion_counts",
+    "course_compare",
     "coverage",
     "error_interval",
     "f1",
@@ -84,6 +87,7 @@ __all__ = [
     "holm",
     "interval_bounds",
     "judged_interval",
+    "jobs_file",
     "kfold_errors",
     "load_delays",
     "load_flights",

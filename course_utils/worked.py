@@ -1,9 +1,8 @@
 """Show a worked answer inside a notebook."""
 
-import os
-import subprocess
-import sys
 from importlib.util import find_spec
+
+from course_utils.command import is_grading, run_course
 
 
 def solution(exercise: str) -> None:
@@ -17,18 +16,15 @@ def solution(exercise: str) -> None:
         The number in its heading, such as ``"4.1"``, or the name of its function.
     """
     # An instructor's copy has the answers, and nbgrader's feedback shows what a cell printed.
-    if "NBGRADER_EXECUTION" in os.environ:
+    if is_grading():
         return print("Worked answers are not shown at grading.")
-    if not find_spec("course_cli"):
+    # Colab has only the part of the command that compares models.
+    if not (find_spec("course_cli") and find_spec("course_cli.student")):
         return print("Worked answers come with the course's folder, and this notebook has none.")
     from IPython.display import publish_display_data
 
     wanted = getattr(exercise, "__name__", str(exercise))
-    command = [sys.executable, "-m", "course_cli", "solution", "--markdown", "--"]
-    environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
-    done = subprocess.run(
-        [*command, wanted], capture_output=True, encoding="utf-8", env=environment
-    )
+    done = run_course(["solution", "--markdown", "--", wanted])
     if done.returncode:
         return print(done.stderr.strip().removeprefix("course: "))
     publish_display_data({"text/markdown": done.stdout, "text/plain": done.stdout})

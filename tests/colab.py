@@ -12,14 +12,21 @@ from nbclient import NotebookClient
 
 # From pip-freeze.txt in googlecolab/backend-info.
 PINS = [
+    "beautifulsoup4==4.13.5",
     "ipykernel==6.17.1",
     "ipython==7.34.0",
+    "jinja2==3.1.6",
+    "jiter==0.18.0",
     "matplotlib==3.10.0",
+    "nbformat==5.11.1",
     "numpy==2.1.3",
+    "openpyxl==3.1.5",
     "pandas==2.2.3",
     "psutil==5.9.5",
+    "rich==13.9.4",
     "scikit-learn==1.6.1",
     "scipy==1.16.3",
+    "typer==0.27.3",
 ]
 # Like google/colab/files.py in googlecolab/colabtools, it saves each file under a name not yet taken.
 UPLOAD = """

@@ -29,8 +29,10 @@ def test_the_shape_of_a_chapter(name):
     chapter = load(name)
     text = "\n".join(cell.source for cell in chapter.cells)
     assert 5 <= sum(not exercise.by_hand for exercise in chapter.exercises) <= 8
-    (rubric,) = (exercise.rubric for exercise in chapter.exercises if exercise.by_hand)
-    assert len(rubric.lines) >= 2 and all(line.advice for line in rubric.lines)
+    rubrics = [exercise.rubric for exercise in chapter.exercises if exercise.by_hand]
+    assert len(rubrics) == (2 if name == "13-your-own-data" else 1)  # It has a figure to mark too.
+    for rubric in rubrics:
+        assert len(rubric.lines) >= 2 and all(line.advice for line in rubric.lines)
     assert text.count("plots.show(") + text.count("plots.explore(") >= 4
     assert "plots.explore(" in text and text.count("**Guess first.**") >= 2
     judgement = sum(e.points for e in chapter.exercises if "judgement" in tags(chapter, e.cell))
@@ -117,7 +119,8 @@ def test_course_grade_gives_full_marks_and_zero(name, tmp_path):
     assert [(row.status, row.score) for row in rows] == [
         ("graded", score) for score in (full, full, 0, full)
     ]
-    assert rows[1].to_mark == rows[2].to_mark == 0
+    drawn = sum(exercise.by_hand and exercise.cell.is_code for exercise in chapter.exercises)
+    assert (rows[1].to_mark, rows[2].to_mark) == (drawn, 0)
 
 
 @pytest.mark.parametrize("name", CHAPTERS)

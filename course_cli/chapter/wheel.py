@@ -1,4 +1,4 @@
-"""A wheel of `course_utils` alone, for Colab and for Python in the browser."""
+"""A wheel of `course_utils` and `course compare`, for Colab and for Python in the browser."""
 
 import base64
 import hashlib
@@ -11,6 +11,13 @@ from course_cli.chapter.handout import Handout
 from course_cli.chapter.student_project import FOR_THE_LIBRARY, requirements
 from course_cli.files import files_under, zipped
 
+# Colab has the packages that `course compare` imports, and the browser never runs it.
+_PARTS = (
+    "course_utils",
+    "course_cli/*.py",
+    "course_cli/compare",
+    *(f"course_cli/running/{name}.py" for name in ("__init__", "launch", "protocol")),
+)
 _INFO = "course_utils-1.dist-info"
 _METADATA = "Metadata-Version: 2.1\nName: course_utils\nVersion: 1\n"
 _WHEEL = "Wheel-Version: 1.0\nGenerator: course\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -32,10 +39,8 @@ def _record(files: dict[str, bytes]) -> str:
 def library_wheel(handouts: Sequence[Handout]) -> Wheel:
     """Return the wheel that goes with these chapters. The same input gives the same bytes."""
     root = Path(__file__).parents[2]
-    files = {
-        path.relative_to(root).as_posix(): path.read_bytes()
-        for path in files_under(root / "course_utils")
-    }
+    paths = [path for part in _PARTS for found in root.glob(part) for path in files_under(found)]
+    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(paths)}
     # It serves these chapters as they are now, and as they were ever handed out.
     prints = {known for handout in handouts for known in handout.prints | handout.chapter.released}
     editions = sorted(known for known in prints if known.startswith(EDITION_PREFIX))

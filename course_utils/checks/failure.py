@@ -54,6 +54,8 @@ def describe(value: Any, digits: int = 4) -> str:
         return "rng"
     if isinstance(value, np.ndarray) and value.size > 2 * _LONGEST_LIST:
         return f"<array of shape {value.shape}>"
+    if type(value).__name__ == "DataFrame":
+        return f"<table of shape {value.shape}>"
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float):

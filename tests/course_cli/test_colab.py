@@ -101,6 +101,20 @@ def test_from_upload_to_passed_checks_to_full_marks(colab, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_wheel_has_the_jobs_and_compares_them_but_has_no_answers(colab):
+    calls = [
+        "course_utils.course_compare(course_utils.jobs_file(clean=True), '--truth actual')",
+        "course_utils.solution('13.1')",
+    ]
+    notebook = read_notebook(ROOT / "notebooks/13-your-own-data.ipynb")
+    notebook.cells = [cell(notebook, "colab-setup"), cell(notebook, "setup")]
+    notebook.cells += map(new_code_cell, calls)
+    *_, compared, solved = colab.run(notebook, dict([library_wheel(handouts(ROOT))])).cells
+    assert "2,616 rows" in shown(compared) and "this notebook has none" in shown(solved)
+    assert (colab.content / "jobs-clean-comparison.html").exists()
+
+
+@pytest.mark.slow
 def test_an_old_wheel_is_told_from_a_new_one_of_the_same_name(colab, tmp_path):
     old_chapter, old_wheel = released(tmp_path)
     chapter, wheel = released(tmp_path, "print(course_utils.z_value(0.99))")

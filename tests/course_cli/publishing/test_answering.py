@@ -64,7 +64,7 @@ def test_chapter_1_is_finished_on_the_site_and_gets_full_marks(browser, address,
 
 
 def test_every_exercise_takes_a_right_and_a_wrong_answer(page, reader, address):
-    """Or it says that it needs SciPy, which the tests' Pyodide lacks."""
+    """Or it says that it needs SciPy or pandas, which the tests' Pyodide lacks."""
     judged, lacking = [], []
     for chapter in (load_chapter(ROOT, name) for name in CHAPTERS):
         page.goto(f"{address}chapters/{chapter.name}.html")
@@ -81,7 +81,7 @@ def test_every_exercise_takes_a_right_and_a_wrong_answer(page, reader, address):
                 continue
             state, message = reader.check(exercise.id, model_answer(exercise))
             if state == "unjudged":
-                assert "needs SciPy" in message and "notebook" in message, message
+                assert re.search("needs (SciPy|pandas)", message) and "notebook" in message, message
                 lacking.append(exercise.id)
                 continue
             assert state == "passed", message
@@ -94,7 +94,7 @@ def test_every_exercise_takes_a_right_and_a_wrong_answer(page, reader, address):
                     judged.append(exercise.id)
                     break
             assert exercise.id in judged
-    print(f"{len(judged)} exercises were judged, and {len(lacking)} need SciPy: {lacking}")
+    print(f"{len(judged)} exercises were judged, and {len(lacking)} need more: {lacking}")
     assert len(judged) >= 53
 
 

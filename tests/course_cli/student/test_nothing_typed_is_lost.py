@@ -27,6 +27,8 @@ ACTS = "answer append prepend rewrite insert paste delete split join duplicate m
 @cache
 def first_release(name):
     with zipfile.ZipFile(ROOT / "tests/stored/notebooks-1.zip") as archive:
+        if f"{name}.ipynb" not in archive.namelist():
+            return todays(name).saved
         return parse_notebook(archive.read(f"{name}.ipynb"), name)
 
 
