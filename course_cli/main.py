@@ -12,6 +12,7 @@ from course_cli.compare.request import Blanks, Case, Decimal, Direction, Request
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.installation import IS_FOR_STUDENTS, only_in_full
+from course_cli.publishing.quiz.formats import Format
 from course_cli.running.launch import head_start
 from course_cli.running.protocol import Limits
 
@@ -314,6 +315,9 @@ def quiz(
     ] = None,
     points: Annotated[int, typer.Option(min=1, help="For each question.")] = 1,
     title: Annotated[str, typer.Option(help="Such as Midterm.")] = "Exam",
+    form: Annotated[
+        Format, typer.Option("--format", help="To print, or a question bank for an LMS.")
+    ] = Format.PAPER,
     seed: Annotated[
         str | None, typer.Option(help="From a key, to write that exam again. Default: a secret.")
     ] = None,
@@ -331,6 +335,7 @@ def quiz(
     write_exam(
         course,
         names or [],
+        form=form,
         versions=versions,
         questions=questions,
         points=points,

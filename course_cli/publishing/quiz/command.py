@@ -13,15 +13,22 @@ from course_cli.errors import UserError
 from course_cli.files import files_under, write_atomically
 from course_cli.publishing.formulas import maths_font
 from course_cli.publishing.lessons import CACHE
+from course_cli.publishing.quiz.banks import canvas_zip, moodle_xml
 from course_cli.publishing.quiz.choosing import chosen, example, makers_by_chapter, named
 from course_cli.publishing.quiz.drawing import generator
 from course_cli.publishing.quiz.exam import draw_exam
+from course_cli.publishing.quiz.formats import Format
 from course_cli.publishing.quiz.rendering import render
 from course_cli.publishing.site.build import MARKER
 
 KEY = "key.html"
 _HANDED_OUT = ("course_cli", "course_utils", "docs", "notebooks", "solutions")
 _SHORTEST_SAFE_SEED = 12
+_NEXT_STEP = {
+    Format.PAPER: "Open each version in a browser, and print it on A4 or Letter.",
+    Format.CANVAS: "Import canvas.zip in Settings > Import Course Content, as a QTI .zip file.",
+    Format.MOODLE: "Import moodle.xml in Question bank > Import, in Moodle XML format.",
+}
 
 
 def list_makers(course: Path, names: Sequence[str]) -> None:
@@ -65,6 +72,7 @@ def write_exam(
     course: Path,
     names: Sequence[str],
     *,
+    form: Format,
     versions: int,
     questions: int | None,
     points: int,
@@ -80,21 +88,28 @@ def write_exam(
     seed = seed.strip() if seed else secrets.token_hex(8)
     required, others = named(course, makers_by_chapter(course), names)
     topics = chosen(required, others, questions, generator("topics", seed))
-    exam = draw_exam(" ".join(title.split()), points, topics, versions, seed)
+    title = " ".join("".join(c if c.isprintable() else " " for c in title).split())
+    exam = draw_exam(title, points, topics, versions, seed, mix=form is Format.PAPER)
 
-    options = {"versions": versions, "questions": questions, "points": points, "title": exam.title}
-    given = [f"--{name}={value}" for name, value in (options | {"seed": seed}).items() if value]
+    options = {"versions": versions, "questions": questions, "points": points, "title": title}
+    options |= {"format": form, "seed": seed}
+    given = [f"--{name}={value}" for name, value in options.items() if value is not None]
     again = shlex.join(["course", "quiz", *names, *given])
     page = {"exam": exam, "about": about, "font": maths_font(course / CACHE)}
     # The key comes first, so that no paper exists without it.
-    files = {KEY: render("key.html", again=again, **page).encode()}
-    for version, paper in enumerate(exam.papers, 1):
-        name = f"version-{version:0{len(str(versions))}}.html"
-        files[name] = render("paper.html", version=version, paper=paper, **page).encode()
+    files = {KEY: render("key.html", again=again, form=form, **page).encode()}
+    if form is Format.CANVAS:
+        files["canvas.zip"] = canvas_zip(exam)
+    elif form is Format.MOODLE:
+        files["moodle.xml"] = moodle_xml(exam)
+    else:
+        for version, paper in enumerate(exam.papers, 1):
+            name = f"version-{version:0{len(str(versions))}}.html"
+            files[name] = render("paper.html", version=version, paper=paper, **page).encode()
     _write(out, files)
 
     say(f"Exam {exam.code} is in {out}. Versions: {versions}. Questions in each: {len(topics)}.")
-    say("Open each version in a browser, and print it on A4 or Letter.")
+    say(_NEXT_STEP[form])
     say(f"Keep {out / KEY} to yourself. It has the answers, and the only record of the seed.")
     if len(seed) < _SHORTEST_SAFE_SEED:
         say(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from course_cli.publishing.quiz.choosing import Topic
 from course_cli.publishing.quiz.drawing import Plan, Question, generator, plan_for, turns
+from course_cli.publishing.quiz.maker import shuffled
 from course_cli.publishing.quiz.pools import Pool
 
 
@@ -27,7 +28,7 @@ class Exam:
     @property
     def code(self) -> str:
         """Ties a paper to its key. It comes from what is printed, and so tells nothing more."""
-        printed = [[q.wording, *(option.text for option in q.options)] for q in self.papers[0]]
+        printed = [[q.wording, *(option.text for option in q.options)] for q, *_ in self.cases]
         return hashlib.sha256(repr(printed).encode()).hexdigest()[:6].upper()
 
 
@@ -39,7 +40,9 @@ def _plans(topics: Sequence[Topic], seed: str) -> Iterator[Plan]:
             yield plan_for(maker, turn, rng)
 
 
-def draw_exam(title: str, points: int, topics: Sequence[Topic], versions: int, seed: str) -> Exam:
+def draw_exam(
+    title: str, points: int, topics: Sequence[Topic], versions: int, seed: str, mix: bool
+) -> Exam:
     """Asking for more versions leaves the earlier ones as they were."""
     pool, plans = Pool(for_practice=False), list(_plans(topics, seed))
     cases: list[list[Question]] = [[] for _ in topics]
@@ -49,6 +52,7 @@ def draw_exam(title: str, points: int, topics: Sequence[Topic], versions: int, s
             rng = generator("exam", seed, version, place)
             cases[place].append(pool.draw(topic.maker, plan, rng))
         # Neighbours get the same kinds of case, so they must not meet them at the same time.
-        mixed = generator("order", seed, version).permutation(len(topics)).tolist()
-        orders.append(sorted(mixed, key=lambda place: topics[place].chapter))
+        places = range(len(topics))
+        order = shuffled(generator("order", seed, version), places) if mix else places
+        orders.append(sorted(order, key=lambda place: topics[place].chapter))
     return Exam(title, points, cases, orders)
