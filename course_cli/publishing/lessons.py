@@ -28,7 +28,7 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
 
 
 @cache
-def _library_version() -> bytes:
+def library_version() -> bytes:
     library = files_under(Path(__file__).parents[2] / "course_utils")
     versions = ascii([metadata.version(name) for name in _LIBRARIES]).encode()
     return hashlib.sha256(b"".join([versions, *(path.read_bytes() for path in library)])).digest()
@@ -67,7 +67,7 @@ def lesson_outputs(chapter: Chapter, cache_folder: Path) -> dict[int, Any]:
     data = [file.read_bytes() for named in chapter.data_files for file in files_under(named)]
     data += chapter.files.starters.values()
     code = json.dumps([cell.given for cell in lessons]).encode()
-    key = hashlib.sha256(b"".join([_library_version(), code, *data])).hexdigest()[:16]
+    key = hashlib.sha256(b"".join([library_version(), code, *data])).hexdigest()[:16]
     stored = cache_folder / f"{chapter.name}.{key}.json"
     if not stored.exists():
         # What a lesson prints is published, so it runs among the files that students get.

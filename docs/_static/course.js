@@ -12,8 +12,8 @@ for (const printed of document.querySelectorAll(".cell_output pre")) {
 }
 
 // What is wider than the screen says so, and can be scrolled from the keyboard.
-const blocks = document.querySelectorAll("article :is(pre, .formula, .table-wrapper, .output.text_html, picture)");
 function markWideBlocks() {
+  const blocks = document.querySelectorAll("article :is(pre, .formula, .table-wrapper, .output.text_html, picture)");
   const beyond = [...blocks].map((block) =>
     getComputedStyle(block).overflowX === "visible" ? 0 : block.scrollWidth - block.clientWidth,
   );
@@ -25,7 +25,7 @@ function markWideBlocks() {
 }
 markWideBlocks();
 document.fonts.addEventListener("loadingdone", markWideBlocks);
-for (const change of ["load", "resize", "toggle"]) addEventListener(change, markWideBlocks, true);
+for (const change of ["load", "resize", "toggle", "practice"]) addEventListener(change, markWideBlocks, true);
 
 // A slider's other pictures are fetched when the reader reaches for it.
 for (const slider of document.querySelectorAll(".explorable input")) {

@@ -17,12 +17,14 @@ def parser(maths: Maths = to_mathml) -> MarkdownIt:
     def formula(_: Any, tokens: Any, place: int, *rest: Any) -> str:
         is_block = tokens[place].block
         markup = maths(" ".join(tokens[place].content.split()), is_block)
-        return f"<p>{markup}</p>" if is_block else markup
+        return f'<div class="formula">{markup}</div>' if is_block else markup
 
     made = MarkdownIt("js-default", {"typographer": True}).disable("replacements")
     made.use(dollarmath_plugin, allow_labels=False)
     made.add_render_rule("math_inline", formula)
     made.add_render_rule("math_block", formula)
+    made.add_render_rule("table_open", lambda *_: '<div class="table-wrapper"><table>')
+    made.add_render_rule("table_close", lambda *_: "</table></div>")
     return made
 
 
@@ -31,4 +33,7 @@ def to_html(text: str, maths: Maths = to_mathml) -> str:
 
 
 def to_inline_html(text: str, maths: Maths = to_mathml) -> str:
-    return str(parser(maths).renderInline(text))
+    """Leave out the tags around a lone paragraph."""
+    markup = to_html(text, maths)
+    is_lone = markup.rfind("<p>") == 0 and markup.endswith("</p>")
+    return markup[len("<p>") : -len("</p>")] if is_lone else markup

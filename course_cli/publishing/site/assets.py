@@ -14,7 +14,17 @@ from course_cli.publishing.site.pyodide import VERSION, Pyodide
 
 _HERE = Path(__file__).parent
 # Joined into one plain script, since a page that is opened from a disk can't load modules.
-_SCRIPTS = ("site", "saved", "progress", "python", "editor", "questions", "guesses", "download")
+_SCRIPTS = (
+    "site",
+    "saved",
+    "progress",
+    "python",
+    "editor",
+    "questions",
+    "guesses",
+    "practice",
+    "download",
+)
 _EDITOR = "nbclassic/static/components/codemirror"
 _EDITOR_SCRIPTS = ("lib/codemirror.js", "mode/python/python.js", "addon/edit/matchbrackets.js")
 _NOTICE = f"""\

@@ -15,6 +15,7 @@ from course_cli.errors import UserError
 from course_cli.files import files_under, notebook_text, write_atomically
 from course_cli.publishing.formulas import maths_font
 from course_cli.publishing.lessons import CACHE, run_lessons
+from course_cli.publishing.quiz.practice import held_back, practice_quiz
 from course_cli.publishing.site.assets import SETTINGS, answering_files
 from course_cli.publishing.site.pages import (
     RELEASE,
@@ -54,6 +55,7 @@ def _sources(
 ) -> dict[str, bytes]:
     """Return the pages and the downloads, by their path in Sphinx's source folder."""
     chapters = [handout.chapter for handout in published]
+    left_out = held_back(course)
     outputs = run_lessons(chapters, course)
     texts = {
         "_chapters.md": "\n".join(map(map_entry, chapters)),
@@ -61,7 +63,8 @@ def _sources(
     }
     for chapter, found in zip(chapters, outputs, strict=True):
         name = f"{chapter.name}.ipynb"
-        texts[f"chapters/{name}"] = notebook_text(page(chapter, found, with_solutions))
+        quiz = practice_quiz(course, chapter.name, left_out)
+        texts[f"chapters/{name}"] = notebook_text(page(chapter, found, with_solutions, quiz))
     files = {name: text.encode() for name, text in texts.items()}
     files |= {f"_extra/notebooks/{name}": data for name, data in record_release(published).items()}
     files[f"_extra/{RELEASE}"] = release_zip(published, with_solutions)

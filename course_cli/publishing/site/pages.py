@@ -65,7 +65,7 @@ def _after_title(text: str, addition: str) -> str:
     return re.sub(r"\A# .*", lambda title: f"{title[0]}\n\n{addition}\n", text)
 
 
-def page(chapter: Chapter, outputs: dict[int, Any], with_solutions: bool) -> Any:
+def page(chapter: Chapter, outputs: dict[int, Any], with_solutions: bool, quiz: str = "") -> Any:
     """Return the lesson with its outputs and exercises. The checks are loaded when needed."""
     exercises = {exercise.cell: exercise for exercise in chapter.exercises}
     cells, is_explained = [], False
@@ -86,6 +86,9 @@ def page(chapter: Chapter, outputs: dict[int, Any], with_solutions: bool) -> Any
             shown.outputs = outputs[cell.slot]
         cells.append(shown)
     cells[0].source = _after_title(cells[0].source, _go_on(chapter))
+    if quiz:
+        text = f"## Practice quiz\n\n````{{raw}} html\n{quiz}\n````"
+        cells.append(new_markdown_cell(text, id="practice-quiz"))
     cells.append(new_markdown_cell(_go_on(chapter), id="go-on"))
     return new_notebook(cells=cells, metadata={"language_info": {"name": "python"}})
 

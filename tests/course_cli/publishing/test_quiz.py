@@ -1,7 +1,11 @@
 """`course quiz`, as an instructor runs it."""
 
+import re
 import shlex
+import zipfile
+from base64 import b64decode
 from collections import Counter
+from xml.etree import ElementTree
 
 import pytest
 from bs4 import BeautifulSoup
@@ -9,6 +13,8 @@ from helpers import ROOT, assert_refused, course, write_files
 from quizzes import solve, write_quiz_course
 
 from course_cli.publishing.formulas import maths_font
+
+TITLE = "Q&A <1/2>"
 
 
 @pytest.fixture
@@ -95,3 +101,75 @@ def test_a_bad_request_writes_nothing(quiz, tmp_path, arguments, told):
     write_files(tmp_path, {"www/.course-site": ""})
     assert_refused(quiz(*arguments.split()), told)
     assert not list(tmp_path.rglob("*.html"))
+
+
+def canvas_questions(folder):
+    """Read each group as Canvas's importer does, starting from the manifest."""
+    package = zipfile.ZipFile(folder / "canvas.zip")
+    manifest = ElementTree.fromstring(package.read("imsmanifest.xml"))
+    files = {
+        file.get("href"): package.read(file.get("href")) for file in manifest.iterfind(".//{*}file")
+    }
+    main = manifest.find(".//{*}resource[@type='imsqti_xmlv1p2']/{*}file").get("href")
+    quiz = ElementTree.fromstring(files[main]).find("{*}assessment")
+    settings = ElementTree.fromstring(files[f"{quiz.get('ident')}/assessment_meta.xml"])
+    assert (settings.findtext("{*}title"), settings.findtext("{*}available")) == (TITLE, "false")
+    assert len({item.get("ident") for item in quiz.iterfind(".//{*}item")}) == 6
+    pictures = {f"%24IMS-CC-FILEBASE%24/{name}": content for name, content in files.items()}
+    for group in quiz.iterfind("{*}section/{*}section"):
+        assert group.findtext(".//{*}selection_number") == "1"
+        assert group.findtext(".//{*}points_per_item") == "2"
+        for item in group.iterfind("{*}item"):
+            said, options, feedback = (
+                {
+                    node.get("ident"): node.findtext(".//{*}mattext")
+                    for node in item.iterfind(f".//{{*}}{tag}")
+                }
+                for tag in ("presentation", "response_label", "itemfeedback")
+            )
+            told, right = {}, []
+            for condition in item.iterfind(".//{*}respcondition"):
+                option = options.get(condition.findtext(".//{*}varequal"))
+                if condition.findtext("{*}setvar") == "100":
+                    right.append(option)
+                else:
+                    told[option] = feedback[condition.find("{*}displayfeedback").get("linkrefid")]
+            yield said[None], right, told.pop(None), told, pictures
+
+
+def moodle_questions(folder):
+    quiz = ElementTree.parse(folder / "moodle.xml")
+    assert [q.get("type") for q in quiz.getroot()] == ["category", *["multichoice"] * 3] * 2
+    assert quiz.findtext("question/category/text").startswith("$course$/top/Q&A <1//2> ")
+    for question in quiz.iterfind("question[@type='multichoice']"):
+        assert question.findtext("defaultgrade") == "2"
+        right = [node.text for node in question.iterfind("answer[@fraction='100']/text")]
+        wrong = question.iterfind("answer[@fraction='0']")
+        told = {node.findtext("text"): node.findtext("feedback/text") for node in wrong}
+        files = question.iterfind("questiontext/file")
+        pictures = {f"@@PLUGINFILE@@/{file.get('name')}": b64decode(file.text) for file in files}
+        said, worked = (question.findtext(f"{n}/text") for n in ("questiontext", "generalfeedback"))
+        yield said, right, worked, told, pictures
+
+
+@pytest.mark.parametrize(
+    ("form", "questions", "maths"),
+    [("canvas", canvas_questions, "<mi>e</mi>"), ("moodle", moodle_questions, r"\(e &lt; l\)")],
+)
+def test_a_bank_has_the_answers_feedback_and_figures(quiz, tmp_path, form, questions, maths):
+    write_quiz_course(tmp_path, figures=True)
+    result = quiz("01", f"--format={form}", "--versions=3", "--points=2", f"--title={TITLE}")
+    assert result.returncode == 0, result.stderr
+    found, shown = list(questions(tmp_path / "exams/1")), set()
+    for said, right, worked, told, pictures in found:
+        page = BeautifulSoup(said, "html.parser")
+        assert [re.sub("</?p>", "", option) for option in right] == [solve(page.text)]
+        if page.img:
+            assert page.img["alt"] == 'Bars "a" & "b"' and page.table
+            shown.add(pictures[page.img["src"]])
+            assert len(told) == 3 and re.search(r"Add (\d+)", said)[1] in worked
+            for option, why in told.items():
+                assert f"is {int(re.sub('</?p>', '', option)) - int(solve(page.text))} off" in why
+        else:
+            assert maths in said and len(told) == 2 and "Compare" in worked
+    assert len(found) == 6 and [picture[1:4] for picture in shown] == [b"PNG"] * 3

@@ -16,6 +16,7 @@ for (const form of document.querySelectorAll("form.practice")) {
   const tell = (state, ...content) => {
     verdict.dataset.state = state;
     verdict.replaceChildren(...content);
+    form.dispatchEvent(new Event("practice")); // course.js then marks what is too wide.
   };
   const show = (place) => {
     shown = place;
