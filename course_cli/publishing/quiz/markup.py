@@ -1,5 +1,6 @@
 """Turn a question's Markdown into HTML, with its maths in the form that the reader shows."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -29,7 +30,8 @@ def parser(maths: Maths = to_mathml) -> MarkdownIt:
 
 
 def to_html(text: str, maths: Maths = to_mathml) -> str:
-    return str(parser(maths).render(text)).strip()
+    # A screen reader would announce a table's empty corner as a heading.
+    return re.sub(r"<th [^>]*></th>", "<td></td>", parser(maths).render(text)).strip()
 
 
 def to_inline_html(text: str, maths: Maths = to_mathml) -> str:
