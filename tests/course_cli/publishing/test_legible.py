@@ -33,6 +33,7 @@ WRAPPED_LINES = r"""all => all.filter(pre => pre.textContent.trim().includes("\n
 # Pictures have 140 pixels to the inch. The narrow ones have text of 10 points, the wide of 9 or more.
 TEXT_PIXELS = """all => Promise.all(all.map(async img => {
   await img.decode();
+  if (img.closest(".practice")) return 11 / 72 * img.clientWidth / 4.5; // 11 points on 4.5 inches.
   const points = img.currentSrc === img.src ? 9 : 10;
   return points / 72 * 140 * img.clientWidth / img.naturalWidth;
 }))"""
