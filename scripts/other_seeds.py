@@ -16,7 +16,8 @@ from unittest.mock import patch
 
 from threadpoolctl import threadpool_limits
 
-from course_cli.chapter.model import nbgrader_field, pick_chapter, source_paths
+from course_cli.chapter.layout import pick_chapter
+from course_cli.chapter.model import nbgrader_field, source_paths
 from course_cli.files import read_notebook
 
 SEEDS = range(100, 120)

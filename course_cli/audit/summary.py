@@ -5,7 +5,8 @@ from pathlib import Path
 
 from course_cli.audit.makers import QUICK_SEEDS, SEEDS, MakerReport, audit_maker, chapter_shortfalls
 from course_cli.audit.run import LEAST_SHARE_CAUGHT, Report, audit_chapter
-from course_cli.chapter.model import load_chapter, pick_chapter, source_paths
+from course_cli.chapter.layout import pick_chapter
+from course_cli.chapter.model import load_chapter, source_paths
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.publishing.quiz.loading import load_makers, makers_file

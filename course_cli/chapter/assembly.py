@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from course_cli.chapter.colab import for_colab
+from course_cli.chapter.headings import with_headings
 from course_cli.chapter.layout import Source
 from course_cli.chapter.settings import SILENT
 from course_cli.chapter.student_copy import nbgrader_errors
+from course_cli.chapter.tailoring import tailored
 from course_cli.errors import UserError
 from course_cli.files import read_notebook, write_atomically
 from course_cli.installation import require_nbgrader
@@ -93,7 +95,8 @@ def _with_autotests(source: Source, notebook: Any) -> Any:
 def assembled(source: Source, written: Any) -> Any:
     _require_python(source, written)
     notebook = without_claims(written)
-    notebook.cells = [*_frame(source, "header"), *notebook.cells, *_frame(source, "footer")]
+    own = with_headings(source.name, tailored(source, notebook.cells))
+    notebook.cells = [*_frame(source, "header"), *own, *_frame(source, "footer")]
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for cell in code:
         fields, tag = cell.metadata.get("nbgrader"), source.settings.skip_tag

@@ -1,22 +1,25 @@
-"""`course build`: complete the check cells in solutions/, and write notebooks/ from them."""
+"""`course build`: complete the checks and headings in solutions/, and write notebooks/."""
 
 import ast
 import re
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from course_cli.chapter.code import parse
+from course_cli.chapter.course_file import Tailoring
 from course_cli.chapter.handout import Handout, hand_out
+from course_cli.chapter.headings import with_headings
 from course_cli.chapter.layout import find_sources
 from course_cli.chapter.model import Chapter, Exercise
 from course_cli.chapter.released import everything_recorded, file_print, history_with, prints_of
 from course_cli.chapter.student_copy import is_untouched
+from course_cli.chapter.tailoring import LATER
 from course_cli.errors import Unreadable, UserError
 from course_cli.files import files_under, notebook_text, read_notebook, write_atomically
 from course_utils.checks.sealing import seal
 
-_LATER = re.compile(r"\blater=[\d.]+")
 _SEALED = re.compile(r'\bsealed=(""".*?"""|"")', re.S)
 
 
@@ -41,6 +44,9 @@ def _with_sealed_key(source: str, exercise: Exercise) -> str:
 def completed(chapter: Chapter) -> Any:
     """Return the source with everything filled in that follows from the author's checks."""
     notebook = read_notebook(chapter.path)
+    if chapter.source.tailoring != Tailoring():  # What course.toml says never enters the source.
+        chapter = Chapter.of(replace(chapter.source, tailoring=Tailoring()), notebook)
+    notebook.cells = with_headings(chapter.name, notebook.cells)
     cells = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.cells}
     for exercise in chapter.exercises:
         later = sum(c.points for c in exercise.checks if not c.is_visible)
@@ -53,7 +59,7 @@ def completed(chapter: Chapter) -> Any:
                 statement.checked_function for statement in parse(check.source).statements
             )
             if is_ours and (cell := cells.get(check.id)):
-                source = _LATER.sub(f"later={later:g}", cell.source)
+                source = LATER.sub(f"later={later:g}", cell.source)
                 cell.source = _with_sealed_key(source, exercise)
                 # Run All goes on past a failed check, and the explanations stay folded.
                 tags = {*cell.metadata.get("tags", []), "raises-exception", "hide-input"}

@@ -2,11 +2,13 @@
 
 import glob
 import os
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_path
 
+from course_cli.chapter.course_file import Tailoring, mistake, read_course_file
 from course_cli.chapter.settings import Settings, read_settings
 from course_cli.errors import UserError
 
@@ -20,6 +22,7 @@ class Source:
     course: Path = Path()
     settings: Settings = Settings()
     assignment: str = ""  # In nbgrader's layout, where each has a folder to itself.
+    tailoring: Tailoring = Tailoring()
 
     @property
     def history(self) -> Path:
@@ -66,6 +69,30 @@ def _notebooks(folder: Path, pattern: str, course: Path, settings: Settings) -> 
     return [p for p in found if not p.name.startswith(".") and p.resolve() not in frame]
 
 
+def pick_chapter(names: Collection[str], name: str) -> str:
+    """Find a chapter by its name, or by a start of it that is unique, such as ``04``."""
+    name = Path(name).name.removesuffix(".ipynb")
+    found = [name] if name in names else [known for known in names if known.startswith(name)]
+    if len(found) != 1 and name.isdigit():
+        found = [known for known in names if known.startswith(name.zfill(2))]
+    if len(found) != 1:
+        raise UserError(f"There is no one chapter {name!r}. Choose from: {', '.join(names)}.")
+    return found[0]
+
+
+def _with_tailoring(sources: dict[str, Source], course: Path) -> dict[str, Source]:
+    changed: dict[str, Source] = {}
+    for typed, tailoring in read_course_file(course).chapters.items():
+        try:
+            name = pick_chapter(sources, typed)
+        except UserError as error:
+            raise mistake(str(error)) from None
+        if name in changed:
+            raise mistake(f"two headings name {name}. Put its settings under one.")
+        changed[name] = replace(sources[name], tailoring=tailoring)
+    return sources | changed
+
+
 def find_sources(course: Path) -> dict[str, Source]:
     """Return each chapter's source by name, in order."""
     if any((course / "solutions").glob("[!.]*.ipynb")):
@@ -85,4 +112,4 @@ def find_sources(course: Path) -> dict[str, Source]:
     for source in sources:
         if (other := by_name.setdefault(source.name, source)) is not source:
             raise UserError(f"{other.path} and {source.path} are both {source.name}. Rename one.")
-    return by_name
+    return _with_tailoring(by_name, course)

@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from course_cli.chapter.assembly import assembled, without_claims
 from course_cli.chapter.code import Statement, parse
-from course_cli.chapter.layout import Source, find_sources
+from course_cli.chapter.layout import Source, find_sources, pick_chapter
 from course_cli.chapter.released import attachments, picture_print, prints_of, released_before
 from course_cli.chapter.rubric import Rubric, read_rubric
 from course_cli.chapter.student_copy import is_made_from, student_copy
@@ -243,17 +243,6 @@ def _built_copy(source: Source, notebook: Any) -> Any:
 def source_paths(course: Path) -> dict[str, Path]:
     """Return each chapter's source notebook by name, in order."""
     return {name: source.path for name, source in find_sources(course).items()}
-
-
-def pick_chapter(names: Collection[str], name: str) -> str:
-    """Find a chapter by its name, or by a start of it that is unique, such as ``04``."""
-    name = Path(name).name.removesuffix(".ipynb")
-    found = [name] if name in names else [known for known in names if known.startswith(name)]
-    if len(found) != 1 and name.isdigit():
-        found = [known for known in names if known.startswith(name.zfill(2))]
-    if len(found) != 1:
-        raise UserError(f"There is no one chapter {name!r}. Choose from: {', '.join(names)}.")
-    return found[0]
 
 
 def load_chapter(course: Path, name: str) -> Chapter:

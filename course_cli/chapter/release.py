@@ -6,8 +6,9 @@ from pathlib import Path
 
 from course_cli.chapter.build import handouts
 from course_cli.chapter.carried import carried_files
+from course_cli.chapter.course_file import read_course_file
 from course_cli.chapter.handout import Handout
-from course_cli.chapter.model import pick_chapter
+from course_cli.chapter.layout import pick_chapter
 from course_cli.chapter.student_project import PROJECT, project_files
 from course_cli.chapter.wheel import library_wheel
 from course_cli.chapter.worked import self_study_files
@@ -15,7 +16,7 @@ from course_cli.errors import UserError
 from course_cli.files import write_atomically, zipped
 
 _README = """\
-# Start here
+## Start here
 
 You need Python 3.11 or newer. Open a terminal in this folder, and run:
 
@@ -39,7 +40,9 @@ This copy is for studying on your own. `uv run course solution 4.1` shows a work
 
 
 def _contents(chapters: Sequence[Handout]) -> Iterator[tuple[str, bytes]]:
-    yield "README.md", _README.encode()
+    own = read_course_file(chapters[0].chapter.source.course)
+    teacher = f"Taught by {own.instructor}\n\n" * bool(own.instructor)
+    yield "README.md", f"# {own.title}\n\n{teacher}{_README}".encode()
     yield from project_files()
     yield library_wheel(chapters)
     yield from carried_files(chapters).items()

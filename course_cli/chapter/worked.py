@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from course_cli.chapter.beside import STARTER, Use
 from course_cli.chapter.handout import Handout
@@ -14,13 +13,9 @@ from course_cli.files import notebook_text
 
 def reasons(chapter: Chapter) -> dict[str, str]:
     """Return the author's sentences on why each answer is so, by exercise id."""
-    path = _reasons_file(chapter)
+    path = chapter.source.course / "solutions" / "why" / f"{chapter.name}.md"
     parts = re.split(r"^## +(\S+) *$", path.read_text("utf-8") if path.exists() else "", flags=re.M)
     return dict(zip(parts[1::2], map(str.strip, parts[2::2]), strict=True))
-
-
-def _reasons_file(chapter: Chapter) -> Path:
-    return chapter.source.course / "solutions" / "why" / f"{chapter.name}.md"
 
 
 def worked_answer(chapter: Chapter, exercise: Exercise) -> str:
@@ -42,8 +37,9 @@ def worked_answer(chapter: Chapter, exercise: Exercise) -> str:
 def _files_of(chapter: Chapter) -> Iterator[tuple[str, bytes]]:
     source = solution_copy(chapter.notebook, chapter.release)
     yield f"{chapter.name}.ipynb", notebook_text(source).encode()
-    if _reasons_file(chapter).exists():
-        yield f"why/{chapter.name}.md", _reasons_file(chapter).read_bytes()
+    why = reasons(chapter)
+    if parts := [f"## {e.id}\n\n{why[e.id]}\n" for e in chapter.exercises if e.id in why]:
+        yield f"why/{chapter.name}.md", "\n".join(parts).encode()
     # An unnamed file may be anything, such as a list of grades.
     for name in chapter.files.having(*set(Use) - {Use.UNNAMED}):
         for path in (chapter.files.folder / name, chapter.files.folder / f"{name}{STARTER}"):

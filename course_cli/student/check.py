@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from course_cli.chapter.layout import find_sources
+from course_cli.chapter.layout import find_sources, pick_chapter
 from course_cli.chapter.mentions import Mentions
-from course_cli.chapter.model import Chapter, pick_chapter
+from course_cli.chapter.model import Chapter
 from course_cli.chapter.released import edition_print
 from course_cli.chapter.student_copy import is_untouched
 from course_cli.console import say

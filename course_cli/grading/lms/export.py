@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from course_cli.chapter.model import pick_chapter
+from course_cli.chapter.layout import pick_chapter
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import write_atomically

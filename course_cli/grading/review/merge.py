@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from course_cli.chapter.model import pick_chapter
+from course_cli.chapter.layout import pick_chapter
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.grading import marks

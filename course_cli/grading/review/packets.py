@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from course_cli.chapter.model import pick_chapter
+from course_cli.chapter.layout import pick_chapter
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import write_atomically

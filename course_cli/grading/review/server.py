@@ -16,7 +16,7 @@ from urllib.parse import quote
 import msgspec
 from tornado import httpserver, netutil, web
 
-from course_cli.chapter.model import pick_chapter
+from course_cli.chapter.layout import pick_chapter
 from course_cli.console import say
 from course_cli.errors import NotGradedYet, UserError
 from course_cli.grading import marks

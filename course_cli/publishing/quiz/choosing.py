@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from course_cli.chapter.layout import find_sources
-from course_cli.chapter.model import pick_chapter
+from course_cli.chapter.layout import find_sources, pick_chapter
 from course_cli.errors import UserError
 from course_cli.publishing.quiz.drawing import Question, draw, generator, plan_for
 from course_cli.publishing.quiz.loading import load_makers, makers_file

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from course_cli.chapter.build import handouts
+from course_cli.chapter.course_file import read_course_file
 from course_cli.chapter.handout import Handout, record_release
 from course_cli.chapter.release import release_zip
 from course_cli.console import say
@@ -19,6 +20,7 @@ from course_cli.publishing.quiz.practice import held_back, practice_quiz
 from course_cli.publishing.site.assets import SETTINGS, answering_files
 from course_cli.publishing.site.pages import (
     RELEASE,
+    as_their_own,
     front_figure,
     map_entry,
     page,
@@ -75,6 +77,7 @@ def _sources(
             content = content.replace(b"](../notebooks/", b"](chapters/")
         files[path.relative_to(course / "docs").as_posix()] = content
     files["conf.py"] += SETTINGS
+    files |= as_their_own(files, read_course_file(course))
     if guide := files.get("students.md"):
         files["students.md"] = with_the_release(guide.decode()).encode()
     return files

@@ -4,12 +4,23 @@ The manual names the section as JupyterLab does: its heading, with a hyphen for 
 """
 
 import re
+from pathlib import Path
 from urllib.parse import unquote
 
 from myst_parser.mdit_to_docutils.base import default_slugify
 from sphinx.application import Sphinx
 
+_EXERCISE = re.compile(r"#* ?Exercise[ -][\d.]+:[ -](.*?)[ -]\([\d.]+[ -]point.*?\)")
 _LINK = re.compile(r"\[([^]]*)\]\((chapters/[^)\s]+)\.ipynb#([^)\s]+)\)")
+
+
+def _slug(heading: str, chapter: Path) -> str:
+    """An exercise goes by its title, since course.toml can renumber it, or leave it out."""
+    if not (wanted := _EXERCISE.fullmatch(heading)):
+        return default_slugify(heading)
+    present = _EXERCISE.finditer(chapter.read_text("utf-8"))
+    same = (found[0] for found in present if found[1].replace(" ", "-") == wanted[1])
+    return default_slugify(next(same, "").lstrip("# "))
 
 
 def _rename_anchors(app: Sphinx, name: str, source: list[str]) -> None:
@@ -17,7 +28,8 @@ def _rename_anchors(app: Sphinx, name: str, source: list[str]) -> None:
         text, chapter, anchor = link.groups()
         if chapter not in app.env.found_docs:  # An instructor may leave a chapter out.
             return text
-        return f"[{text}]({chapter}.ipynb#{default_slugify(unquote(anchor))})"
+        slug = _slug(unquote(anchor), Path(app.srcdir, f"{chapter}.ipynb"))
+        return f"[{text}]({chapter}.ipynb{slug and f'#{slug}'})"
 
     source[0] = _LINK.sub(renamed, source[0])
 

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from course_cli.chapter.colab import WHEEL_NAME, without_form
+from course_cli.chapter.course_file import TITLE, CourseFile
 from course_cli.chapter.model import Chapter, Exercise, Role
 from course_cli.chapter.worked import worked_answer
 from course_cli.publishing.site.exercises import on_the_page, question
@@ -97,6 +98,22 @@ def with_the_release(guide: str) -> str:
     """Return the students' guide, with a link to the zip that it speaks of."""
     link = f'<a href="{RELEASE}" download>Download the whole course</a>'
     return _after_title(guide, f"{link} as a zip, or answer the exercises on the chapters' pages.")
+
+
+def _as_typed(text: str) -> str:
+    """Return Markdown that shows a title or a name just as it was typed."""
+    return re.sub(r"([!-/:-@[-`{-~])", r"\\\1", text)
+
+
+def as_their_own(files: dict[str, bytes], own: CourseFile) -> dict[str, bytes]:
+    """Return the first page and Sphinx's settings, with the course's title and instructor."""
+    front, settings = files.get("index.md", b"").decode(), files["conf.py"]
+    if own.instructor:
+        front = _after_title(front, f"Taught by {_as_typed(own.instructor)}")
+    if own.title != TITLE:
+        front = re.sub(r"\A# .*", lambda _: f"# {_as_typed(own.title)}", front)
+        settings += f"\nproject = html_title = {html.escape(own.title)!a}\n".encode()
+    return {"conf.py": settings} | ({"index.md": front.encode()} if front else {})
 
 
 def map_entry(chapter: Chapter) -> str:

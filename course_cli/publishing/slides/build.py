@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from course_cli.chapter.build import handouts
 from course_cli.chapter.course_file import read_course_file
 from course_cli.chapter.handout import Handout
-from course_cli.chapter.model import pick_chapter
+from course_cli.chapter.layout import pick_chapter
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import write_atomically
