@@ -134,8 +134,8 @@ def rivals_from_the_upper_triangle(errors, pvalues, named, alpha):
 
 equivalent(
     "beaten_rivals",
-    "return (adjusted[champion] < alpha) & (errors[champion] <= errors)",
-    because="Only the champion has its own error, and its p-value against itself is 1.",
+    "better, worse = (i, j) if errors[i] <= errors[j] else (j, i)",
+    because="The errors are all different.",
 )
 
 
