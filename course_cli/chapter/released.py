@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from course_cli.chapter.course_file import COURSE_FILE
 from course_cli.chapter.layout import Source
 from course_cli.files import read_notebook
 
@@ -77,15 +78,23 @@ def prints_of(notebook: Any) -> frozenset[str]:
     return frozenset().union(*map(prints_of_cell, notebook.cells))
 
 
-def _recorded(source: Source) -> list[str]:
-    return source.history.read_text("utf-8").splitlines() if source.history.exists() else []
+def _own(history: Path) -> Path:
+    return history.with_suffix(".own.txt")
+
+
+def history_lines(history: Path) -> list[str]:
+    """An instructor's own history comes first. What it lacks of the course's was pulled since."""
+    files = (path for path in (_own(history), history) if path.exists())
+    return list(dict.fromkeys(line for f in files for line in f.read_text("utf-8").splitlines()))
 
 
 def history_with(source: Source, prints: frozenset[str]) -> dict[Path, bytes]:
     """Return a chapter's history file with a line for what it lacks, or nothing if it has all."""
-    lines = _recorded(source)
+    file, lines = source.history, history_lines(source.history)
+    if (source.course / COURSE_FILE).exists() or _own(file).exists():
+        file = _own(file)  # A change to the course's own file would stop `git pull`.
     new = sorted(prints.difference(*map(str.split, lines)))
-    return {source.history: "\n".join([*lines, " ".join(new), ""]).encode()} if new else {}
+    return {file: "\n".join([*lines, " ".join(new), ""]).encode()} if new else {}
 
 
 def everything_recorded(source: Source) -> frozenset[str]:
@@ -100,12 +109,13 @@ def released_before(source: Source) -> frozenset[str]:
     notebooks += [source.released_by_nbgrader] * source.released_by_nbgrader.is_file()
     if (nbgrader := find_spec("nbgrader")) and nbgrader.origin:
         notebooks += Path(nbgrader.origin).parent.glob("docs/source/*/source/header.ipynb")
-    recorded = (p for line in _recorded(source) for p in line.split() if not p.startswith(_EDITION))
+    lines = history_lines(source.history)
+    recorded = (p for line in lines for p in line.split() if not p.startswith(_EDITION))
     return frozenset(recorded).union(*(prints_of(read_notebook(path)) for path in notebooks))
 
 
 def whole_history(source: Source) -> bytes:
     """Return a history that needs no notebook beside it."""
-    lines = _recorded(source)
+    lines = history_lines(source.history)
     unrecorded = sorted(released_before(source).difference(*map(str.split, lines)))
     return "\n".join([" ".join(unrecorded), *lines, ""]).encode()

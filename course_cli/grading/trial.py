@@ -1,6 +1,7 @@
 """Try a chapter's checks on the model answers and on a blank copy, before any student's."""
 
 from course_cli.chapter.beside import STARTER
+from course_cli.chapter.course_file import mistake
 from course_cli.chapter.mentions import Mentions, Naming
 from course_cli.chapter.model import Role
 from course_cli.chapter.tested import checks_without_answer
@@ -17,6 +18,11 @@ def _require_model_passes(examiner: Examiner) -> Examination:
     try:
         model = run_model(examiner)
     except Unreadable:
+        if chapter.source.tailoring.leave_out:
+            raise mistake(
+                f"it leaves out every exercise of {chapter.name}, so there is nothing to grade. "
+                "To take away a grade that is already given, set each exercise's points to 0."
+            ) from None
         raise UserError(f"{chapter.name} has no nbgrader answer or check cells to grade.") from None
     for check, lacking in failed_checks(chapter, model):
         verdict = model.verdicts[check.id]

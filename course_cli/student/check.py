@@ -84,6 +84,10 @@ def _beside(chapter: Chapter, path: Path, notebook: Any) -> dict[str, bytes]:
 
 def _check(original: Original, path: Path, notebook: Any, hidden: bool) -> bool:
     chapter = original.chapter
+    if not chapter.exercises:
+        say(str(path), "bold")
+        say("  has no exercises", "dim")
+        return True
     work = WorkFinder(chapter).find(notebook)
     if not work.recognised:
         raise Unreadable(f"{path.name} holds none of the exercises of {chapter.name}.")

@@ -8,7 +8,7 @@ from typing import Any
 from course_cli.chapter.assembly import without_claims
 from course_cli.chapter.layout import Source, find_sources
 from course_cli.chapter.model import Chapter, likeness
-from course_cli.chapter.released import edition_print
+from course_cli.chapter.released import edition_print, history_lines
 from course_cli.chapter.student_copy import is_untouched
 from course_cli.errors import UserError
 from course_cli.files import files_under, notebook_text, read_notebook
@@ -34,7 +34,7 @@ def student_notebooks() -> list[Path]:
     if not paths:
         raise UserError("This installation has no notebooks. In a checkout, run `course build`.")
     # Someone who works in a clone's notebooks/ may have made their own there.
-    return [path for path in paths if _history(path.stem).exists()] or paths
+    return [path for path in paths if history_lines(_history(path.stem))] or paths
 
 
 def data_files() -> dict[str, bytes]:
@@ -52,8 +52,7 @@ class Original:
         self.name = source.name if source else path.stem
         self.file_name = f"{self.name}.ipynb"
         self.saved = read_notebook(path)
-        file = source.history if source and source.history.exists() else _history(self.name)
-        lines = file.read_text("utf-8").splitlines() if file.exists() else []
+        lines = source and history_lines(source.history) or history_lines(_history(self.name))
         self._history = [frozenset(line.split()) for line in lines]
         self.ever_released: frozenset[str] = frozenset().union(*self._history)
 

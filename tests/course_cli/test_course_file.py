@@ -23,9 +23,12 @@ from helpers import (
 from nbformat.v4 import new_markdown_cell
 
 from course_cli.chapter.headings import headed_exercises
+from course_cli.chapter.layout import find_sources
 from course_cli.chapter.model import load_chapter
+from course_cli.chapter.released import prints_of
 from course_cli.errors import UserError
 from course_cli.files import parse_notebook, read_notebook
+from course_cli.student.originals import Original
 
 NAME = "04-intervals"
 OWN = """\
@@ -75,6 +78,31 @@ def test_students_get_the_chapter_as_the_file_says_and_the_source_stays(folder):
     assert [name for name, content in files.items() if b"def simulated_cov" in content] == []
     assert b"## simulated-coverage" not in files[f"solutions/why/{NAME}.md"]
     assert files["README.md"].decode().startswith("# ML <b>2</b> & *you*: $5 or $6\n\nTaught by Dr")
+
+
+def test_own_editions_are_remembered_beside_what_a_pull_changes(folder):
+    history = folder / f"solutions/released/{NAME}.txt"
+    upstream, given = history.read_text(), load_chapter(folder, NAME).release
+    assert course("release", "own.zip", cwd=folder).returncode == 0
+    assert history.read_text() == upstream
+
+    history.write_text(f"{upstream}pulled edition-pulled\n")
+    (folder / "course.toml").unlink()
+    (source,) = find_sources(folder).values()
+    today = Original(source.path, source)
+    assert not today.does_not_know(given)
+    assert today.new_since(given) >= {"pulled"}
+    assert not today.new_since(given) & prints_of(given)
+
+
+def test_a_chapter_with_every_exercise_left_out_is_only_read(folder):
+    ids = [exercise.id for exercise in load_chapter(ROOT, NAME).exercises]
+    write_files(folder, {"course.toml": f"chapters.04.leave_out = {ids}"})
+    path = folder / "in/ann" / f"{NAME}.ipynb"
+    save(load_chapter(folder, NAME).release, path)
+    checked = course("check", path, "--all", cwd=folder)
+    assert checked.returncode == 0 and "has no exercises" in checked.stdout
+    assert_refused(course("grade", "04", "in", *TRUST, cwd=folder), "course.toml", "every exercise")
 
 
 def test_work_is_graded_by_the_file_whichever_edition_it_began_as(folder):

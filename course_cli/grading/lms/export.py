@@ -124,9 +124,15 @@ def _columns(
         place = _named_column(sheet, named) if named else moodle.grade_column(sheet)
         targets = [(place, chosen or list(tops))]
     else:
-        targets = [
-            (_canvas_column(sheet, c, tops[c], earlier), [c]) for c in chosen or tops if tops[c]
-        ]
+        targets = []
+        for chapter in chosen or tops:
+            if tops[chapter]:
+                targets.append((_canvas_column(sheet, chapter, tops[chapter], earlier), [chapter]))
+            else:
+                say(
+                    f"{chapter} is worth no points, so its grades stay as they are.",
+                    "yellow",
+                )
     system, columns = moodle if sheet.system == "moodle" else canvas, list[Column]()
     for place, chapters in targets:
         if rival := next((column for column in columns if column.place == place), None):
