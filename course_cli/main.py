@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from course_cli.compare.request import Blanks, Case, Decimal, Direction, Request
+from course_cli.compare.request import Blanks, Case, Copies, Decimal, Direction, Request
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.installation import IS_FOR_STUDENTS, only_in_full
@@ -136,6 +136,10 @@ def compare(
     blanks: Annotated[
         Blanks | None, typer.Option(help="Drop rows with a blank prediction, or count it wrong.")
     ] = None,
+    copies: Annotated[
+        Copies | None,
+        typer.Option(help="Drop or keep rows that repeat another, id and all."),
+    ] = None,
     case: Annotated[
         Case | None, typer.Option(help="Whether labels that differ in case are different.")
     ] = None,
@@ -161,6 +165,7 @@ def compare(
             positive,
             better,
             blanks,
+            copies,
             case,
             decimal,
             sheet,

@@ -26,6 +26,7 @@ from course_utils.score_margins import score_margins
 
 SHARE, SHARE_GAP = (0.0, 1.0), (-1.0, 1.0)
 FEWEST_LABELS, _FEWEST_MEASURED = 2, 30
+_NEXT_TO_NONE = 1e-9
 # How often a random sample of rows may be taken for a picked one.
 FALSE_ALARM = 0.001
 
@@ -130,7 +131,9 @@ def _effective_labels(found: Estimate, labels: Floats, bounds: Ends, tail: float
 
     if extra_width(len(labels)) >= 0:
         return len(labels)
-    return round(float(optimize.brentq(extra_width, 1e-9, len(labels), xtol=0.01)))
+    if extra_width(_NEXT_TO_NONE) <= 0:  # The interval is the whole range.
+        return 0
+    return round(float(optimize.brentq(extra_width, _NEXT_TO_NONE, len(labels), xtol=0.01)))
 
 
 def judged_result(

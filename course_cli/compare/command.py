@@ -10,6 +10,7 @@ from course_cli.compare.judged import judged_report
 from course_cli.compare.page import check_target, write_page
 from course_cli.compare.predictions import read_predictions
 from course_cli.compare.reading import read_table
+from course_cli.compare.repeats import settle_copies
 from course_cli.compare.report import Report
 from course_cli.compare.request import Request
 from course_cli.compare.roles import Roles, assign_roles, model_names, named_metric
@@ -39,6 +40,7 @@ def _report(request: Request) -> Report:
     named = [request.truth] if request.truth else model_names(request.models) or as_text
     table = read_table(request.file, named, as_text, request.sheet, request.decimal)
     in_doubt = doubts.runs_as_rows(table, request)
+    table = settle_copies(table, request)
     try:
         if request.labels:
             report: Report = judged_report(table, request, _CONFIDENCE)

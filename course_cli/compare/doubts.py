@@ -8,14 +8,16 @@ from collections import defaultdict
 
 import numpy as np
 
-from course_cli.compare.cells import folded
+from course_cli.compare.cells import Column, folded
 from course_cli.compare.names import model_marked, run_words, runs_by_model
 from course_cli.compare.request import Request
+from course_cli.compare.roles import model_names
 from course_cli.compare.table import Table
 from course_cli.compare.wording import listed, quoted
 from course_cli.errors import UserError
 
 _SEED_COLUMN = re.compile(r"(.*[\W_])?seed|random_state|run([\W_]?(id|no|number))?")
+_LETTERED_RUN = re.compile(r"(.*(?:seed|(?<![a-z])run))[\W_]*[a-z]\W*")
 _TRUTH_WORDS = {"true", "truth", "gold", "human", "label"}
 _PIVOT = "Give each run a column, such as net_seed1, as pandas' pivot does, and add --runs seed."
 
@@ -40,6 +42,14 @@ def _numbered_like_runs(models: list[str]) -> list[str]:
     return []
 
 
+def _lettered_runs(models: list[str]) -> list[str]:
+    families = defaultdict(list)
+    for name in models:
+        if found := _LETTERED_RUN.fullmatch(folded(name)):
+            families[found[1]].append(name)
+    return next((family for family in families.values() if len(family) > 1), [])
+
+
 def runs_as_rivals(models: list[str], request: Request) -> list[str]:
     cure = "name them as in net_seed1, and add --runs seed"
     if request.labels:
@@ -54,6 +64,9 @@ def runs_as_rivals(models: list[str], request: Request) -> list[str]:
                 f"run could pass for the best model. {cure}"
             )
             return _stop_or_say(doubt, "If they are rivals", request)
+    if family := _lettered_runs(models):
+        doubt = f"{listed(family, 3)} look like runs of one model. If so, {cure}."
+        return _stop_or_say(doubt, "If they are rivals", request)
     if family := _numbered_like_runs(models):
         return [f"{listed(family, 3)} were taken as rivals. If they are runs of one model, {cure}."]
     return []
@@ -86,7 +99,7 @@ def runs_as_rows(table: Table, request: Request) -> list[str]:
 
 def unused_labels(table: Table, request: Request) -> list[str]:
     """Look for columns of scores that share a word, and are mostly blank or named as the truth."""
-    by_word = defaultdict(list)
+    by_word, named = defaultdict(list), set(map(folded, model_names(request.models)))
     for name, column in table.columns.items():
         if request.better and column.is_numeric:
             is_sparse = np.isnan(column.sample.numbers()).mean() >= 0.5
@@ -94,13 +107,24 @@ def unused_labels(table: Table, request: Request) -> list[str]:
                 if is_sparse or word in _TRUTH_WORDS:
                     by_word[word].append(name)
     for word, found in by_word.items():
-        if len(found) > 1:
+        if len(found) > 1 and not (named and named <= set(map(folded, found))):
             doubt = (
                 f"{listed(found, 3)} look like true labels for a judge's verdicts. A judge may "
                 f"favour the worse model: add --labels {word} to correct for that."
             )
             return _stop_or_say(doubt, "If there was no judge", request)
     return []
+
+
+def labels_on_two_scales(labels: list[Column], request: Request) -> list[str]:
+    shares = [column.name for column in labels if column.is_from_0_to_1]
+    if not shares or not (others := [c.name for c in labels if c.name not in shares]):
+        return []
+    doubt = (
+        f"The true labels are from 0 to 1 in {listed(shares, 3)}, but not in {listed(others, 3)}. "
+        "They must be on one scale."
+    )
+    return _stop_or_say(doubt, "If they are", request)
 
 
 def uncorrected_judge(models: list[str], request: Request) -> list[str]:

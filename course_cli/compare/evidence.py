@@ -10,14 +10,12 @@ import numpy as np
 
 from course_cli.compare.cells import Column, folded
 from course_cli.compare.labels import Classes
-from course_cli.compare.wording import listed, quoted, rows_named
+from course_cli.compare.wording import listed, quoted
 from course_cli.errors import UserError
 from course_utils.named_metrics import NAMED, Metric
 
 _ID_NAME = re.compile(r"(.*[\W_])?(id|idx|index|row)|column 1|unnamed: 0", re.IGNORECASE)
-_KEY_NAME = re.compile(r"(.*[\W_])?(q|u|uu)?id|.*[a-z](?-i:Id|ID)", re.IGNORECASE)
 _BEFORE_A_CLASS = re.compile(r"[_.:/ -]+(?:(?:p|pr|prob|proba|class)(?=\d))?", re.IGNORECASE)
-_FEWEST_IDS = 10  # Fewer values name a run or a category, and not the examples.
 
 
 def is_row_id(column: Column) -> bool:
@@ -28,21 +26,6 @@ def is_row_id(column: Column) -> bool:
         len(numbers) >= 8 and np.isfinite(numbers).all() and bool(np.all(np.diff(numbers) == 1))
     )
     return counts_up or bool(_ID_NAME.fullmatch(column.name))
-
-
-def repeated_id(columns: list[Column], can_group: bool) -> str:
-    """Say so if an id recurs, since rows of one example are not independent."""
-    for column in columns:
-        if _KEY_NAME.fullmatch(column.name):
-            filled = column.cells[column.cells != ""].dropna()
-            again = filled.duplicated()
-            if again.any() and len(filled) - again.sum() >= _FEWEST_IDS:
-                cure = f"add --group {column.name}" if can_group else "keep one row for each"
-                return (
-                    f"{quoted(column.name)} repeats ({rows_named(filled.index[again])}), so the "
-                    f"rows may not be independent. Delete any copies, or {cure}."
-                )
-    return ""
 
 
 def refuse_long_form(columns: list[Column], classes: Classes | None) -> None:

@@ -6,15 +6,16 @@ import numpy as np
 
 from course_cli.compare.blanks import Rows
 from course_cli.compare.cells import Column, folded
-from course_cli.compare.doubts import runs_as_rivals
+from course_cli.compare.doubts import labels_on_two_scales, runs_as_rivals
 from course_cli.compare.evidence import is_row_id, refuse_long_form
 from course_cli.compare.gaps import GapComparison, compare_gaps, how_chosen
 from course_cli.compare.names import model_marked
 from course_cli.compare.picked import picked_by_place, refuse_picked
 from course_cli.compare.predictions import read_numbers, read_predictions
+from course_cli.compare.repeats import check_repeats
 from course_cli.compare.report import Details, Report
 from course_cli.compare.request import Blanks, Direction, Request
-from course_cli.compare.roles import Model, Roles, check_repeats, model_names, refuse_count
+from course_cli.compare.roles import Model, Roles, model_names, refuse_count
 from course_cli.compare.table import Table
 from course_cli.compare.wording import listed, quoted, rows_named
 from course_cli.errors import UserError
@@ -140,11 +141,29 @@ def _pairs(table: Table, request: Request) -> dict[str, tuple[Column, Column]]:
     return {verdicts[key][0]: (verdicts[key][1], labels[key][1]) for key in sorted(wanted)}
 
 
+def _nothing_to_correct(columns: list[Column], kept: Rows) -> UserError:
+    if any(np.isfinite(column.numbers()[~kept]).any() for column in columns):
+        return UserError(
+            f"{listed([c.name for c in columns], 3)} fill more rows than the verdicts do. Give "
+            "--labels the word for the true labels, which only some rows have, and not the judge's."
+        )
+    return UserError(
+        "Every row has true labels, so there is no verdict to correct. If a number such as 0 or -1 "
+        "stands for no label, make those cells blank. If they are all real, leave out --labels, "
+        "and name their columns with --models."
+    )
+
+
 def _shared_labels(columns: list[Column], kept: Rows, request: Request, notes: list[str]) -> Floats:
     """Return a line of labels for each model, on the rows where every model has one."""
     labels, rows = np.array([read_numbers(c)[kept] for c in columns]), columns[0].rows[kept]
     blank = np.isnan(labels)
     known, partly = ~blank.any(axis=0), blank.any(axis=0) & ~blank.all(axis=0)
+    if 0 < len(empty := [column.name for column in columns if column.is_empty]) < len(columns):
+        raise UserError(
+            f"There are no true labels in {listed(empty)}. Label the same rows as for the other "
+            "models, or choose the models with --models."
+        )
     if known.sum() < FEWEST_LABELS:
         raise UserError(
             f"Fewer than {FEWEST_LABELS} rows have a true label for every model. Pick 30 rows or "
@@ -153,6 +172,12 @@ def _shared_labels(columns: list[Column], kept: Rows, request: Request, notes: l
     if partly.any():
         lacking = [c.name for c, gaps in zip(columns, blank, strict=True) if gaps[partly].any()]
         where = f"{rows_named(rows[partly])}, blank in {listed(lacking)}"
+        if np.ptp(labels[~blank]) == 0:
+            raise UserError(
+                f"Every true label is {labels[~blank][0]:g}, and some rows have one for only some "
+                f"models ({where}). A blank means no label, so write one for every answer that "
+                "you checked, right or wrong."
+            )
         if request.blanks != Blanks.drop:
             raise UserError(
                 f"Some rows have true labels for only some models ({where}). Fill them in, or add "
@@ -160,10 +185,7 @@ def _shared_labels(columns: list[Column], kept: Rows, request: Request, notes: l
             )
         notes.append(f"Taken as unlabelled for every model: {where}.")
     if known.all():
-        notes.append(
-            "Every row has true labels, so the verdicts were not needed. If a number such as 0 or "
-            "-1 stands for no label, make those cells blank."
-        )
+        raise _nothing_to_correct(columns, kept)
     return np.where(known, labels, np.nan)
 
 
@@ -189,8 +211,7 @@ def compare_judged(
         return judged_estimate(verdicts[a] - verdicts[b], labels[a] - labels[b], gap_bounds)
 
     result, _ = compare_gaps(scores, gap, higher_is_better, len(known))
-    more = "add more rows" if known.all() else "label more rows, picked at random"
-    return replace(result, next_step=f"To narrow the gaps, {more}.")
+    return replace(result, next_step="To narrow the gaps, label more rows, picked at random.")
 
 
 def judged_report(table: Table, request: Request, confidence: float) -> JudgedReport:
@@ -203,12 +224,14 @@ def judged_report(table: Table, request: Request, confidence: float) -> JudgedRe
     unused = {column.name: why for column in others}
     models = [Model(name, [verdicts]) for name, (verdicts, _) in pairs.items()]
     refuse_count(models, unused)
-    check_repeats(table, others, request)
+    check_repeats(table, others, None, request)
     roles = Roles(None, None, None, models, None, [], unused)
     predictions = read_predictions(roles, request)
     in_doubt, notes = runs_as_rivals(names, request), table.notes + predictions.notes
     verdicts = np.array(predictions.field.columns, float)
-    labels = _shared_labels([true for _, true in pairs.values()], predictions.kept, request, notes)
+    of_labels = [true for _, true in pairs.values()]
+    labels = _shared_labels(of_labels, predictions.kept, request, notes)
+    in_doubt += labels_on_two_scales(of_labels, request)
     known = ~np.isnan(labels[0])
     refuse_picked(names, verdicts, labels)
     in_doubt += picked_by_place(others, models[0].columns[0].rows, predictions.kept, known)

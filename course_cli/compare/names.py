@@ -24,7 +24,7 @@ def model_marked(name: str, word: str) -> str | None:
 
 def model_of_run(name: str, word: str) -> str | None:
     """Return "net" for "net_seed1" or "seed=1 net", if the word is "seed"."""
-    return _without(rf"{re.escape(word)}{_GAP}*\d+(?![^\W_])", name)
+    return _without(rf"{re.escape(word)}{_GAP}*\d+(?:\.0)?(?![^\W_])", name)
 
 
 def run_words(names: list[str]) -> list[str]:

@@ -35,6 +35,8 @@ def read_numbers(column: Column, are_probabilities: bool = False) -> Rows:
     if (odd := np.isinf(numbers)).any():
         text = column.text_at(int(odd.argmax()))
         cure = "Write a plain number there, such as 1234.5, or leave it blank."
+        if not column.is_numeric and len(column.counts) <= 3:
+            cure = "Write the words as numbers, such as 1 for a pass and 0 for a fail."
         raise UserError(
             f"{quoted(column.name)} has {quoted(text)} where a number is needed "
             f"({rows_named(column.rows[odd])}). {cure}"

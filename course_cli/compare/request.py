@@ -15,6 +15,11 @@ class Blanks(StrEnum):
     wrong = "wrong"
 
 
+class Copies(StrEnum):
+    drop = "drop"
+    keep = "keep"
+
+
 class Case(StrEnum):
     ignore = "ignore"
     match = "match"
@@ -38,6 +43,7 @@ class Request:
     positive: str | None
     better: Direction | None
     blanks: Blanks | None
+    copies: Copies | None
     case: Case | None
     decimal: Decimal | None
     sheet: str | None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from course_cli.compare import evidence, names
 from course_cli.compare.cells import Column, folded
 from course_cli.compare.labels import Classes
+from course_cli.compare.repeats import check_repeats
 from course_cli.compare.request import Request
 from course_cli.compare.table import Table
 from course_cli.compare.wording import joined, listed, quoted
@@ -124,14 +125,6 @@ def refuse_count(models: list[Model], unused: dict[str, str], what: str = "model
         )
 
 
-def check_repeats(table: Table, columns: list[Column], request: Request) -> None:
-    """Stop at an id that recurs. With --models, only say so."""
-    if repeats := evidence.repeated_id(columns, can_group=not (request.runs or request.labels)):
-        if not request.models:
-            raise UserError(f"{repeats} If they are independent, name the models with --models.")
-        table.notes.append(repeats)
-
-
 def assign_roles(table: Table, metric: Metric | None, request: Request) -> Roles:
     truth = table.find(request.truth, "--truth") if request.truth is not None else None
     group = table.find(request.group, "--group") if request.group is not None else None
@@ -143,8 +136,7 @@ def assign_roles(table: Table, metric: Metric | None, request: Request) -> Roles
         tables = evidence.probability_tables(others, classes)
     if not request.models:
         evidence.refuse_long_form(others, classes)
-    if group is None:
-        check_repeats(table, others, request)
+    check_repeats(table, others, group, request)
 
     unused: dict[str, str] = {}
     if named := model_names(request.models):

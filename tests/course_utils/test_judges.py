@@ -128,6 +128,15 @@ def test_it_covers_with_30_labels(accuracy, lenient):
     assert covered >= 184
 
 
+def test_a_few_labels_may_rule_nothing_out():
+    rng, widths = np.random.default_rng(0), []
+    for _ in range(40):
+        truth = rng.random(100) < 0.5
+        found = judged_interval(truth | (rng.random(100) < 0.5), first(4, truth))
+        widths.append(found.high - found.low)
+    assert max(widths) == 1
+
+
 def test_every_way_to_write_no_label_is_the_same():
     verdicts, labels = [1, 0, 1, 1, 0, 1], [True, None, True, False, False, None]
     expected = judged_interval(verdicts, labels)

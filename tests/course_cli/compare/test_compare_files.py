@@ -78,11 +78,36 @@ def test_the_rows_of_describe_are_not_examples(compare, prices):
 
 
 def test_repeated_ids_need_a_choice(compare, tickets):
-    twice = pd.concat([tickets] * 2)
+    twice = pd.concat([tickets, tickets.assign(net=tickets.tree)])
     assert_refused(compare(twice), "'id' repeats", "--group id")
     assert "in 200 clusters" in compare(twice, "--truth gold --group id").stdout
     assert "'id' repeats" in compare(twice, "--truth gold --models net,tree").stdout
     assert compare(tickets.assign(run_id=7, valid=tickets.id // 2 + 0.5)).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["id", "ticket"])
+@pytest.mark.parametrize("more", ["", "--group day", "--models net,tree"])
+def test_copied_rows_need_a_choice(compare, tickets, name, more):
+    once = tickets.assign(day=tickets.id % 20).rename(columns={"id": name})
+    copied = pd.concat([once, once[:30]], ignore_index=True).to_csv()
+    options = f"--truth gold {more}"
+    assert_refused(compare(copied, options), f"the same '{name}' (rows 202, 203", "--copies drop")
+    dropped = compare(copied, f"{options} --copies drop")
+    assert numbers(dropped) == numbers(compare(once, options))
+    assert "Left out: copies" in dropped.stdout
+    assert "on 230 rows" in compare(copied, f"{options} --copies keep").stdout
+
+
+def test_rows_that_are_alike_are_not_copies_without_an_id(compare, tickets):
+    said = compare(tickets.drop(columns="id"), "--truth gold --copies drop").stdout
+    assert "on 200 rows" in said and "No row was left out as a copy" in said
+
+
+def test_an_id_that_repeats_is_named_with_clusters_too(compare, tickets):
+    for ids, where in [(tickets.id // 2, "within"), (tickets.id % 10, "across")]:
+        frame = tickets.assign(id=ids, day=tickets.id // 10)
+        said = compare(frame, "--truth gold --group day").stdout
+        assert "'id' repeats" in said and f"{where} clusters" in said and "on 200 rows" in said
 
 
 def test_probabilities_of_the_other_class(compare, chances):

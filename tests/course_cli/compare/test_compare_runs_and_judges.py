@@ -115,6 +115,10 @@ def test_runs_are_not_taken_for_rivals_in_silence(compare, runs):
         assert "runs" not in answer(compare(rivals, "--better higher"))
 
 
+def test_a_seed_may_be_written_as_a_float(compare, runs):
+    assert answer(compare(runs.add_suffix(".0"), RUNS)) == answer(compare(runs, RUNS))
+
+
 def test_a_run_that_is_left_out_or_copied_is_pointed_out(compare, runs):
     assert "left out: 'net_seed4'" in answer(compare(runs.assign(net_seed4=None), RUNS))
     best = "net_seed2,net_seed3,tree"
@@ -154,6 +158,7 @@ def test_a_row_for_each_seed_is_said_to_leave_out_the_test_set(compare):
         (lambda f: f.assign(a_run1=f.net_seed1, a_run2=f.net_seed2), RUNS, "look like runs"),
         (lambda f: f.assign(net_seed1=f.net_seed1[5:]), RUNS, "blanks in 'net_seed1'"),
         (lambda f: f.assign(id=f.index // 2), RUNS, "keep one row for each"),
+        (lambda f: f.assign(x_seedA=f.net_seed1, x_seedB=f.net_seed2), RUNS, "look like runs"),
         (lambda f: f, "--better higher --runs fold", "a number after 'fold'"),
         (lambda f: f.assign(day=1), f"{RUNS} --group day", "can't be combined"),
         (lambda f: f, "--truth net_seed1 --runs seed --metric f1", "needs a mean"),
@@ -220,13 +225,32 @@ def test_a_row_needs_labels_for_every_model_or_for_none(compare, judged):
     assert_refused(compare(judged, JUDGED), f"row {row + 2}, blank in 'terse_true'")
     said = compare(judged, f"{JUDGED} --blanks drop").stdout
     assert f"1,000 rows, {judged.terse_true.count()} of them with true labels" in said
-    assert "for no label" in compare(judged.fillna(-1), JUDGED).stdout
+
+
+def test_labels_on_every_row_are_compared_by_themselves(compare, answers):
+    assert_refused(compare(answers, JUDGED), "no verdict to correct", "--models")
+    said = answer(compare(answers, "--better higher --models terse_true,wordy_true"))
+    assert said.startswith("terse_true is shown") and "--labels" not in said
 
 
 @pytest.mark.parametrize(
     ("change", "options", "says"),
     [
-        (lambda f: f.assign(terse_true=None), JUDGED, "Fewer than 2 rows have a true label"),
+        (lambda f: f.assign(terse_true=None), JUDGED, "no true labels in 'terse_true'"),
+        (lambda f: labelled(f, f.index < 1), JUDGED, "Fewer than 2 rows have a true label"),
+        (lambda f: f.fillna(-1), JUDGED, "stands for no label"),
+        (lambda f: f.fillna(0), JUDGED, "stands for no label"),
+        (lambda f: f.assign(wordy_true=f.wordy_true * 100), JUDGED, "on one scale"),
+        (
+            lambda f: f.assign(**f.filter(like="true").replace(0, np.nan)),
+            f"{JUDGED} --blanks drop",
+            "Every true label is 1",
+        ),
+        (
+            lambda f: f.rename(columns={"terse": "terse_judge", "wordy": "wordy_judge"}),
+            "--better higher --labels judge --judge true",
+            "fill more rows than the verdicts",
+        ),
         (lambda f: f.assign(terse=1 - f.terse), JUDGED, "run against its true labels"),
         (lambda f: f.assign(terse="pass"), JUDGED, "'pass' where a number is needed"),
         (lambda f: f.drop(columns="wordy"), JUDGED, "no column of verdicts for 'wordy'"),
