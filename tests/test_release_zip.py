@@ -86,6 +86,8 @@ def test_solutions_are_read_without_nbgrader(installed_release, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("command", ["release", "grade", "review", "export", "site", "build"])
+@pytest.mark.parametrize(
+    "command", ["release", "grade", "review", "export", "site", "slides", "build"]
+)
 def test_an_instructors_command_says_where_to_run_it(installed_release, tmp_path, command):
     assert_refused(installed_release.course(command, cwd=tmp_path), f"course {command}", "clone")

@@ -82,7 +82,9 @@ def test_a_slip_stops_the_build_until_the_cell_is_tagged_public(tmp_path, slip):
     assert build(write_course(tmp_path, "hw", HOMEWORK + list(map(type(cells[0]), tagged))))
 
 
-@pytest.mark.parametrize("command", [["build"], ["release", "out.zip"], ["site", "--pyodide=none"]])
+@pytest.mark.parametrize(
+    "command", [["build"], ["release", "out.zip"], ["site", "--pyodide=none"], ["slides"]]
+)
 def test_every_way_of_publishing_refuses(tmp_path, command):
     path = copy_course(tmp_path, "04-intervals") / "solutions/04-intervals.ipynb"
     notebook = read_notebook(path)

@@ -13,6 +13,7 @@ from course_cli.publishing.slides.excerpts import (
     around_formula,
     capitalised,
     ending,
+    lines_of,
     opening,
     pages,
     sentences,
@@ -77,11 +78,11 @@ def _is_result(printed: str) -> bool:
 
 
 def _table_pages(lines: list[str], most: int) -> list[str]:
-    """A table that would take over three slides loses its last columns, down to three."""
+    """A table that is too wide or too long for a few slides loses its last columns."""
     rows = [re.split(r"(?<!\\)\|", line.strip().strip("|")) for line in lines]
     for columns in range(len(rows[0]), min(len(rows[0]), 3) - 1, -1):
         header, rule, *rest = (f"|{'|'.join(row[:columns])}|" for row in rows)
-        if len(found := pages(rest, most - words(header))) <= 3:
+        if len(found := pages(rest, most - words(header))) <= (3 if columns <= 4 else 1):
             break
     return ["\n".join([header, rule, *page]) for page in found]
 
@@ -205,7 +206,8 @@ class _Deck:
         taken = self._lead(place + 2)
         intro = opening((s for s in said if s not in taken), MOST_WORDS - 10)
         if block.mark or words(*intro) >= _FEWEST_WORDS:
-            self._add("section" if block.level <= 2 else "idea", block.mark or " ".join(intro))
+            lines = [block.mark] if block.mark else lines_of(intro)
+            self._add("section" if block.level <= 2 else "idea", *lines)
             self._count_as_shown([] if block.mark else intro)
 
     def _lead(self, place: int) -> list[str]:
@@ -229,7 +231,7 @@ class _Deck:
         elif place == 1 and self._at(0).level == 1:
             asked = max((n for n, s in enumerate(said, 1) if "?" in s), default=len(said))
             for page in pages(said[:asked], MOST_WORDS + 10):
-                self._add("opening", " ".join(page[:-1]), page[-1])
+                self._add("opening", *lines_of(page[:-1]), page[-1])
 
     def _key_points(self, said: list[str]) -> None:
         """Show what is in bold: a term with its definition, or else the sentence that holds it."""
@@ -268,7 +270,7 @@ class _Deck:
         said = [sentence for part in text.split("\n\n") for sentence in sentences(part)]
         said = opening(said, MOST_WORDS) if kind == "pause" else said
         for page in pages(said, MOST_WORDS + 5) or [[]]:
-            self._add(kind, " ".join(page), heading=heading)
+            self._add(kind, "\n\n".join(lines_of(page)), heading=heading)
         self._count_as_shown([quoted])
 
     def _question(self, block: Block, place: int) -> None:
@@ -296,9 +298,30 @@ class _Deck:
             self._note(block.answer)
 
 
+def _room(slide: Slide) -> int:
+    """Return how many more words of an idea can go at the foot of a slide."""
+    if slide.figure and slide.kind == "figure":
+        return (14 if "label" in slide.figure else 26) - words(*slide.body)
+    return MOST_WORDS - 10 - words(*slide.body) if slide.kind == "section" else 0
+
+
+def _gathered(slides: list[Slide]) -> list[Slide]:
+    """A short idea makes more sense under the figure or the introduction that led to it."""
+    kept = slides[:1]
+    for slide in slides[1:]:
+        last = kept[-1]
+        follows = slide.kind == "idea" and slide.section == last.section
+        if follows and words(*slide.body) <= _room(last):
+            last.body += slide.body
+            last.notes += slide.notes
+        else:
+            kept.append(slide)
+    return kept
+
+
 def decks(name: str, blocks: list[Block], terms: Terms) -> list[list[Slide]]:
     """Return the chapter's slides. What follows a "Stop here" is a deck of its own."""
     title = blocks[0].text if blocks and blocks[0].level == 1 else name
     pauses = [place for place, block in enumerate(blocks[:-1], 1) if _is_pause(block)]
     parts = pairwise([0, *pauses, len(blocks)])
-    return [_Deck(title, blocks[a:b], terms, is_sequel=a > 0).slides for a, b in parts]
+    return [_gathered(_Deck(title, blocks[a:b], terms, a > 0).slides) for a, b in parts]

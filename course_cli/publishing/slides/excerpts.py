@@ -61,6 +61,15 @@ def thoughts(text: str) -> list[str]:
     return found
 
 
+def lines_of(said: Sequence[str]) -> list[str]:
+    """Set a passage out as at most three short paragraphs, which are easier to read from afar."""
+    pieces = [" ".join(page) for page in pages(said, 16)]
+    while len(pieces) > 3:
+        first = min(range(len(pieces) - 1), key=lambda place: words(*pieces[place : place + 2]))
+        pieces[first : first + 2] = [" ".join(pieces[first : first + 2])]
+    return pieces
+
+
 def aims(listed: str) -> list[str]:
     """Split "do this, do that, and do the other", but not a list within one of them."""
     found: list[str] = []
@@ -124,7 +133,10 @@ def standing_alone(said: Sequence[str], place: int) -> str:
     if _POINTS_AWAY.search(sentence.replace("`", "")) or sentence[0] == "`":
         return f"**{capitalised(stressed).rstrip('.')}.**" if words(stressed) >= 4 else ""
     if words(stressed) >= 4:
-        return sentence
+        points_back = re.search(r"\b(at|of|in|for|with) (that|those) ", stressed)
+        before = opening(said[place - 1 : place], 35) if points_back else []
+        after = opening(said[place + 1 :], 25) if words(sentence) < 8 else []
+        return " ".join([*before, said[place] if before else sentence, *after])
     is_a_point = words(stressed) > 1 or _NAMES_A_TERM.search(sentence)
     leans = _LEANS_BACK.match(sentence) or re.search(r"^(We|Our|Chapter) |\bof them\b", sentence)
     return sentence if is_a_point and not leans else ""

@@ -6,7 +6,10 @@ from course_cli.publishing.slides.excerpts import sentences
 
 _BETWEEN = re.compile(r",? or |, (?![^$]*\$(?:[^$]*\$[^$]*\$)*[^$]*$)")
 _NUMBER = r"[-−+]?\d(?:[\d.,]*\d)?%?"
-_NUMBERS = re.compile(rf"(?<!\S)({_NUMBER}(?:, {_NUMBER})*,? or {_NUMBER})\?$")
+_NUMBERS = re.compile(rf"(?<!\S)({_NUMBER}(?:, {_NUMBER})*,? or {_NUMBER})(?: of the \w+)?\?$")
+_OPPOSITES = re.compile(
+    r"(?<!, )\b(above or below|up or down|more or less|\w+er or \w+er|rise or fall)\b"
+)
 _YES_OR_NO = re.compile(r"(Is|Are|Was|Were|Do|Does|Did|Will|Would|Can|Could|Should|Has|Have)\b")
 
 
@@ -21,10 +24,11 @@ def _begun_alike(question: str) -> list[str]:
 
 def _worded_alike(options: list[str]) -> list[str]:
     """Read "about 90%, 50% or 10% of the time", whose first and last words go with each number."""
-    found = re.fullmatch(rf"(about )?((?:{_NUMBER}\n)+{_NUMBER})( [a-z ]+)?", "\n".join(options))
+    found = re.fullmatch(rf"([a-z ]+ )?((?:{_NUMBER}\n)+{_NUMBER})( [a-z ]+)?", "\n".join(options))
     if not found:
         return options
-    return [f"{found[1] or ''}{number}{found[3] or ''}" for number in found[2].split("\n")]
+    unit = (found[3] or "").removesuffix(" of the time")
+    return [f"{found[1] or ''}{number}{unit}" for number in found[2].split("\n")]
 
 
 def with_options(text: str, mark: str | None) -> tuple[list[str], list[str]]:
@@ -42,6 +46,8 @@ def with_options(text: str, mark: str | None) -> tuple[list[str], list[str]]:
         question, options = f"{stem}?", _worded_alike(_BETWEEN.split(listed))
     elif numbers := _NUMBERS.search(question):
         options = _BETWEEN.split(numbers[1])
+    elif (opposites := _OPPOSITES.search(question)) and question.count(" or ") == 1:
+        options = opposites[1].split(" or ")
     else:
         options = _begun_alike(question)
     return [*setting, question], options
