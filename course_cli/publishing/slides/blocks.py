@@ -122,11 +122,24 @@ def _in_order(chapter: Chapter, outputs: dict[int, Any]) -> Iterator[Block]:
             yield from _text_blocks(_with_attachments(given))
 
 
+def _without_spoilers(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Leave out the rest of a section that warns that it gives an exercise away."""
+    level, spoiled = 0, 0
+    for block in blocks:
+        if block.kind is Kind.HEADING:
+            level = block.level
+            spoiled = spoiled if level > spoiled else 0
+        elif block.kind is Kind.PARAGRAPH and "before you read on" in block.text.lower():
+            spoiled = spoiled or max(level, 2)
+        if not spoiled:
+            yield block
+
+
 def read_blocks(chapter: Chapter, outputs: dict[int, Any]) -> list[Block]:
     """Return the blocks, each with the mark before it, and a question with its folded answer."""
     blocks: list[Block] = []
     mark = None
-    for block in _in_order(chapter, outputs):
+    for block in _without_spoilers(_in_order(chapter, outputs)):
         last = blocks[-1] if blocks else Block(Kind.OTHER)
         if block.kind is Kind.MARK:
             mark = block.text

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from course_cli.publishing.slides.blocks import Block, Kind
@@ -29,12 +29,14 @@ _LABEL = re.compile(r"\*\*([^*]+?)[.:]?\*\*[.:]?\s*(.*)", re.S)
 _AIMS = re.compile(r"(.*\byou will be able to) (.*)", re.S)
 _ABOUT_THE_FIGURE = re.compile(r"\b(figure|panels?|slider)\b")
 _NEEDS_THE_NOTEBOOK = re.compile(r"`|\bcell\b")
+_NEEDS_NUMBERS = re.compile(r"^(\S+ )?([Tt]hese|[Tt]hose|[Bb]oth)\b")
 _OPTIONAL = " (optional)"
 _SUMMARY = "What to remember"
 _READING = "Further reading"
 _VOTE = "Guess first"
 _PAUSE = "Stop here"
 _NOTHING = Block(Kind.OTHER)
+_MOST_ROWS = 6
 _FEWEST_WORDS = 15  # A shorter start of a section only leads to what the slide lacks.
 
 
@@ -64,11 +66,11 @@ def _bullets(points: list[str]) -> str:
     return "\n".join(f"- {' '.join(point.split())}" for point in points)
 
 
-def _is_result(printed: str) -> bool:
+def _is_result(printed: str, fewest_lines: int) -> bool:
     """Say whether a cell printed a small table of results, and not a look at some data."""
     first, *rest = lines = printed.split("\n")
     return (
-        3 <= len(lines) <= 8
+        fewest_lines <= len(lines) <= 8
         and max(map(len, lines)) <= 70
         and words(printed) <= MOST_WORDS - 15
         and bool(re.search(r"[A-Za-z]{2}", first))
@@ -82,7 +84,10 @@ def _table_pages(lines: list[str], most: int) -> list[str]:
     rows = [re.split(r"(?<!\\)\|", line.strip().strip("|")) for line in lines]
     for columns in range(len(rows[0]), min(len(rows[0]), 3) - 1, -1):
         header, rule, *rest = (f"|{'|'.join(row[:columns])}|" for row in rows)
-        if len(found := pages(rest, most - words(header))) <= (3 if columns <= 4 else 1):
+        found = pages(rest, most - words(header))
+        if max(map(len, found), default=0) > _MOST_ROWS:
+            found = pages(rest, words(*rest) * _MOST_ROWS // len(rest))
+        if len(found) <= (3 if columns <= 4 else 1):
             break
     return ["\n".join([header, rule, *page]) for page in found]
 
@@ -95,6 +100,7 @@ class _Deck:
         self.is_unfolding = is_sequel  # Until the first exercise.
         self.slides = [Slide("title", title)]
         self.heading = ""
+        self.introduction: Slide | None = None  # That of this section.
         self.optional_level = 0  # That of the heading which made this stretch optional.
         self.said: list[str] = []  # The sentences of this section so far.
         self.shown: set[str] = set()  # Sentences and definitions that are on a slide.
@@ -174,17 +180,31 @@ class _Deck:
                 self._count_as_shown([lead, block.text])
             case Kind.PRINTED if block.mark:
                 self._add("result", _as_markdown(block), block.mark)
-            case Kind.PRINTED if _is_result(block.text):
-                room = min(MOST_WORDS + 10 - words(block.text), 40)
-                if words(*(reading := opening(self._prose(place + 1), room))) >= _FEWEST_WORDS:
-                    self._add("result", _as_markdown(block), " ".join(reading))
-                    self._count_as_shown(reading)
+            case Kind.PRINTED:
+                self._result(block, place)
             case _ if block.mark:
                 self._add("idea", block.mark)
             case Kind.QUOTE:
                 self._quotation(block.text, "pause" if _is_pause(block) else "quote")
             case Kind.PARAGRAPH:
                 self._paragraph(block, place)
+
+    def _result(self, block: Block, place: int) -> None:
+        """Show printed results with the prose that reads them, if they are worth a slide."""
+        rest = takewhile(lambda later: later.kind is not Kind.HEADING, self.blocks[place + 1 :])
+        # Otherwise the section would set up an experiment, and never say what came of it.
+        is_the_outcome = self.slides[-1] is self.introduction and all(
+            later.kind is Kind.PARAGRAPH for later in rest
+        )
+        fits = _is_result(block.text, fewest_lines=1 if is_the_outcome else 3)
+        room = min(MOST_WORDS + 10 - words(block.text) * fits, 45 if is_the_outcome else 40)
+        reading = opening(self._prose(place + 1), room)
+        if words(*reading) >= (1 if is_the_outcome and fits else _FEWEST_WORDS):
+            if fits:
+                self._add("result", _as_markdown(block), " ".join(reading))
+            elif is_the_outcome:
+                self._add("idea", *lines_of(reading))
+            self._count_as_shown(reading if fits or is_the_outcome else [])
 
     def _heading(self, block: Block, place: int) -> None:
         text = block.text.replace(_OPTIONAL, "")
@@ -198,16 +218,20 @@ class _Deck:
             if block.level <= self.optional_level or not self.optional_level:
                 self.optional_level = block.level if text != block.text else 0
             self.heading, self.said, self.waiting = text, [], self.waiting or []
+            self.introduction = None
             if text not in (_SUMMARY, _READING) and block.mark != "":
                 self._introduce(block, place)
 
     def _introduce(self, block: Block, place: int) -> None:
         said = self._prose(place + 1)
         taken = self._lead(place + 2)
+        if words(*said[:1]) <= 2 and not self.heading.endswith("?"):
+            said = said[1:]  # It replies to the end of the last section.
         intro = opening((s for s in said if s not in taken), MOST_WORDS - 10)
         if block.mark or words(*intro) >= _FEWEST_WORDS:
             lines = [block.mark] if block.mark else lines_of(intro)
             self._add("section" if block.level <= 2 else "idea", *lines)
+            self.introduction = self.slides[-1]
             self._count_as_shown([] if block.mark else intro)
 
     def _lead(self, place: int) -> list[str]:
@@ -282,8 +306,9 @@ class _Deck:
         (*setting, question), options = with_options(text, block.mark)
         while setting and setting[-1].endswith("?"):
             question = f"{setting.pop()} {question}"
-        if not setting and re.search(r"\b(these|those)\b", question):
-            setting = opening((s for s in self._prose(place - 1) if re.search(r"\d", s)), 40)
+        if _NEEDS_NUMBERS.search([*setting, question][0]):
+            given = [sentence for sentence in self._prose(place - 1) if re.search(r"\d", sentence)]
+            setting = given + setting if words(*given, text) <= MOST_WORDS + 5 else setting
         figure = None
         if heading != _VOTE and _ABOUT_THE_FIGURE.search(text):
             figure = next((b.figure for b in self.blocks[place::-1] if b.figure), None)
@@ -302,11 +327,12 @@ def _room(slide: Slide) -> int:
     """Return how many more words of an idea can go at the foot of a slide."""
     if slide.figure and slide.kind == "figure":
         return (14 if "label" in slide.figure else 26) - words(*slide.body)
-    return MOST_WORDS - 10 - words(*slide.body) if slide.kind == "section" else 0
+    most = {"section": MOST_WORDS - 10, "table": MOST_WORDS - 15, "formula": MOST_WORDS - 15}
+    return most.get(slide.kind, 0) - words(*slide.body)
 
 
 def _gathered(slides: list[Slide]) -> list[Slide]:
-    """A short idea makes more sense under the figure or the introduction that led to it."""
+    """A short idea makes more sense under whatever led to it."""
     kept = slides[:1]
     for slide in slides[1:]:
         last = kept[-1]

@@ -14,6 +14,7 @@ _LEANS_BACK = re.compile(
     r"|Neither|Each (of|such)|For (that|it|this)|Otherwise|Instead"
     r"|The (same|other|first|second|rest|result))\b"
     r"|(\S+ ){1,5}(it|they|them|this|these|those|such)\b|[^.]*\b[Cc]all (it|that|this|them|those)\b"
+    r"|(\S+ ){1,6}that\.$"
 )
 # Such a sentence points at something that is not on its slide.
 _POINTS_AWAY = re.compile(

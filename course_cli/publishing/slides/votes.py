@@ -24,6 +24,11 @@ def _begun_alike(question: str) -> list[str]:
 
 def _worded_alike(options: list[str]) -> list[str]:
     """Read "about 90%, 50% or 10% of the time", whose first and last words go with each number."""
+    starts = {option.split()[0] for option in options[1:]}
+    if (
+        len(options) > 2 and len(starts) == 1 and (start := f" {starts.pop()} ") in options[0]
+    ):  # "once in 100, in 20"
+        return [options[0], *(f"{options[0].partition(start)[0]} {rest}" for rest in options[1:])]
     found = re.fullmatch(rf"([a-z ]+ )?((?:{_NUMBER}\n)+{_NUMBER})( [a-z ]+)?", "\n".join(options))
     if not found:
         return options

@@ -82,6 +82,14 @@ END = """> **Stop here until you have decided.**
 
 ![The coin](attachment:coin.gif)
 
+## A short cut
+
+Finish before you read on.
+
+### In one line
+
+Square each number.
+
 ## What to remember
 
 Count the tosses. Streaks happen. They prove little."""
@@ -134,7 +142,14 @@ def test_each_part_of_a_chapter_gets_its_slide(small):
 def test_no_answer_hint_or_spoiler_is_anywhere_in_the_file(small):
     sequel = small.with_name("coins-part-2.html")
     first, second = small.read_text("utf-8"), sequel.read_text("utf-8")
-    for secret in ["i * i", "130473266", "Pythagoras", "Multiply each", "A loose hint"]:
+    for secret in [
+        "i * i",
+        "130473266",
+        "Pythagoras",
+        "Multiply each",
+        "A loose hint",
+        "Square each",
+    ]:
         assert secret not in first + second
     assert "Somebody sat" not in first and "The verdict" not in first
     assert bodies(slides_of(sequel), "quote") == ["Somebody sat on it."]
@@ -158,6 +173,7 @@ def test_what_cannot_be_written_is_refused(small, tmp_path):
         ("Is it nearest to 0, 0.014 or 1,000?", ["0", "0.014", "1,000"]),
         ("How many will: about 95%, 85% or 65%?", ["about 95%", "about 85%", "about 65%"]),
         ("Is 7 best by the MAE, by the MSE, or by both?", ["by the MAE", "by the MSE", "by both"]),
+        ("How often: once in 100, in 20 or in 4?", ["once in 100", "once in 20", "once in 4"]),
         ("Which is it: $f(a, b)$ or $g$?", ["$f(a, b)$", "$g$"]),
         ("Does it go up or down?", ["up", "down"]),
         ("Is it the same, wider or narrower?", []),
