@@ -64,11 +64,14 @@ def _(paper: Paper) -> float:
 @maker(shown=3)
 def auc_by_hand(rng: Generator) -> Number:
     task = pick(rng, TASKS)
-    positives, negatives = rng.integers(3, 10, size=4), rng.integers(1, 8, size=5)
+    sizes = pick(rng, [(3, 6), (3, 7), (4, 5), (4, 6), (4, 7), (5, 5)])
+    positives, negatives = rng.integers(3, 10, size=sizes[0]), rng.integers(1, 8, size=sizes[1])
     leads = positives[:, None] - negatives
     wins, ties, losses = int(np.sum(leads > 0)), int(np.sum(leads == 0)), int(np.sum(leads < 0))
-    need(ties >= 2 and wins > losses >= 2)
-    labels, scores = np.repeat([1, 0], [4, 5]), np.concatenate([positives, negatives])
+    # An odd number of ties would give the answer last digits that no mistake has.
+    need(ties in (2, 4) and wins > losses >= 2)
+    pairs = leads.size
+    labels, scores = np.repeat([1, 0], sizes), np.concatenate([positives, negatives])
     answer = course_utils.auc(labels, scores)
     rows = [
         [name.capitalize(), ", ".join(map(str, heap))]
@@ -77,14 +80,14 @@ def auc_by_hand(rng: Generator) -> Number:
     return Number(
         text=f"""
             A {task.model} gives {task.rows} a score from 1 to 9, which is meant to be higher for
-            the {task.positive} ones. It raises the alarm from 5 upwards. Here are nine test cases.
+            the {task.positive} ones. It raises the alarm from 5 upwards. Here is a small test set.
             {table(["Truly", "Scores"], *rows)}
-            What is the AUC of its scores on these cases?
+            What is the AUC of its scores on this test set?
         """,
         answer=answer,
         mistakes=[
-            (wins / 20, "That counts a tie as a loss. It is worth half a win."),
-            ((wins + ties) / 20, "That counts a tie as a whole win. It is worth half."),
+            (wins / pairs, "That counts a tie as a loss. It is worth half a win."),
+            ((wins + ties) / pairs, "That counts a tie as a whole win. It is worth half."),
             (wins / (wins + losses), "That leaves out the tied pairs. Each counts as half a win."),
             (1 - answer, "That is the share of pairs that the *negative* wins."),
             (
@@ -97,9 +100,9 @@ def auc_by_hand(rng: Generator) -> Number:
             ),
         ],
         worked=rf"""
-            There are $4 \times 5 = 20$ pairs of a positive and a negative. The positive scores
-            higher in {wins}, and {ties} are tied. So the AUC is $({wins} + {ties}/2)/20 =
-            {answer:.3f}$. The threshold plays no part.
+            There are ${sizes[0]} \times {sizes[1]} = {pairs}$ pairs of a positive and a negative.
+            The positive scores higher in {wins}, and {ties} are tied. So the AUC is
+            $({wins} + {ties}/2)/{pairs} = {answer:.3f}$. The threshold plays no part.
         """,
     )
 

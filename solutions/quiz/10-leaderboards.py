@@ -1,5 +1,6 @@
 """Question makers for chapter 10, on leaderboards."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -187,14 +188,20 @@ def _(paper: Paper) -> str:
     return f"From {1 + sum(e < own for e in apart)} to {7 - sum(e > own for e in apart)}"
 
 
+@functools.cache
+def critical_difference(data_sets: int) -> float:
+    """For five learners. It is slow to find, and depends only on the table's shape."""
+    return course_utils.friedman(np.eye(data_sets, 5)).critical_difference
+
+
 @maker(kinds=["tell apart", "fail to tell apart"])
 def read_the_diagram(rng: Generator, asked: str) -> Choice:
     n, names = int(rng.integers(14, 31)), NAMES[:5]
     skill = rng.permutation(5) * rng.uniform(0.3, 0.8) + rng.normal(0, 0.15, 5)
-    ranking = course_utils.friedman(skill + rng.normal(size=(n, 5)))
-    ranks, limit = dict(zip(names, ranking.mean_ranks, strict=True)), ranking.critical_difference
+    places = (skill + rng.normal(size=(n, 5))).argsort(axis=1).argsort(axis=1) + 1
+    ranks, limit = dict(zip(names, places.mean(axis=0), strict=True)), critical_difference(n)
     gaps = {f"{a} and {b}": abs(ranks[a] - ranks[b]) for a, b in itertools.combinations(names, 2)}
-    need(ranking.pvalue < 0.05 and all(g > 0.25 and abs(g - limit) > 0.12 for g in gaps.values()))
+    need(all(gap > 0.25 and abs(gap - limit) > 0.12 for gap in gaps.values()))
     apart = [pair for pair, gap in gaps.items() if gap > limit]
     joined = [pair for pair in gaps if pair not in apart]
     right, others = (apart, joined) if asked == "tell apart" else (joined, apart)
@@ -211,15 +218,15 @@ def read_the_diagram(rng: Generator, asked: str) -> Choice:
 
     def draw(ax) -> None:
         ax.set_prop_cycle(linestyle=["-"])  # A dashed bar would look like several.
-        plots.draw_critical_difference(ax, ranking, list(names))
+        plots.draw_critical_difference(ax, course_utils.friedman(places), list(names))
         ax.set_xlabel(f"mean rank (critical difference {limit:.2f})")
 
     alt = " ".join(f"{name} at {rank:.2f}." for name, rank in ranks.items())
     return Choice(
         text=f"""
-            Five learners were compared on {n} unrelated data sets, and Friedman's test found that
-            they differ. This is their critical-difference diagram, at 95% confidence. A reader asks
-            about four pairs: {"; ".join(offered)}.
+            Five learners were compared on {n} unrelated data sets. This is their
+            critical-difference diagram, at 95% confidence. A reader asks about four
+            pairs: {"; ".join(offered)}.
 
             Which of these pairs does Nemenyi's test {asked}?
         """,
