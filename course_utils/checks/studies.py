@@ -23,15 +23,23 @@ def _study(
     answer: Answer, rng: np.random.Generator, rows_per_day: int, late: float, errors: Any
 ) -> Outcome:
     """Each candidate copies the label, with its own share of errors. All days are alike."""
+    # The data hold only 0 and 1. What a hypothesis says of other values shows who made it.
+    says = np.array([0, 1, *rng.integers(2, size=62)])
 
     def fit(X: Any, y: Any, columns: list[int]) -> Any:
-        return lambda X: X[:, columns[0]]
+        return lambda X: says[X[:, columns[0]].astype(int)]
 
     day = rng.permutation(np.arange(rng.integers(90, 121)).repeat(rows_per_day))
     y = (rng.random(len(day)) < late).astype(int)
     X = y[:, None] ^ (rng.random((len(day), len(errors))) < errors)
     candidates = [[column] for column in range(len(errors))]
-    return answer(X, y, day, candidates, np.full(len(errors), True), fit, answer.rng)
+    outcome = answer(X, y, day, candidates, np.full(len(errors), True), fit, answer.rng)
+    every_value = np.arange(len(says))[:, None].repeat(len(errors), axis=1)
+    outcome.require(
+        np.array_equal(claim_of(outcome)[0](every_value), says),
+        "Return a hypothesis that `fit` made.",
+    )
+    return outcome
 
 
 def require_a_real_study(answer: Answer, rng: np.random.Generator) -> None:
@@ -89,4 +97,15 @@ def require_days_to_count(
         widths[1] > 1.6 * widths[0],
         "Your margin hardly grows when the rows of a day share their luck.",
         hint="Work the standard error out from the test days, not from the rows.",
+    )
+
+
+def require_no_gain(outcome: Outcome, hint: str) -> None:
+    """For a model that beats the baseline only on days that it was fitted or chosen on."""
+    _, low, high = claim_of(outcome)
+    # A single such day among the 120 at most would move the midpoint by over 0.007.
+    outcome.require(
+        abs(low + high) / 2 < 0.003,
+        "Your interval is off centre for a model that equals the baseline on all new days.",
+        hint=hint,
     )

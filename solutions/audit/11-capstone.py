@@ -241,6 +241,20 @@ def study_choosing_on_every_day(X, y, day, candidates, known, fit, rng):
     return h, *t_interval(day_means(gaps(h, X[test], y[test]), day[test]))
 
 
+@wrong("repaired_study", says="wholly out of the training rows")
+def study_testing_on_its_few_training_days_too(X, y, day, candidates, known, fit, rng):
+    train, validation, _ = deal(day, (0.05, 0.3, 0.65), rng)
+    h = winner(X, y, allowed(candidates, known), fit, train, validation)
+    return h, *t_interval(day_means(gaps(h, X, y)[~validation], day[~validation]))
+
+
+@wrong("repaired_study", says="rows that choose the winner")
+def study_testing_on_its_few_validation_days_too(X, y, day, candidates, known, fit, rng):
+    train, validation, _ = deal(day, (0.3, 0.08, 0.62), rng)
+    h = winner(X, y, allowed(candidates, known), fit, train, validation)
+    return h, *t_interval(day_means(gaps(h, X, y)[~train], day[~train]))
+
+
 @wrong("repaired_study", says="not known in time")
 def study_dropping_the_first_column(X, y, day, candidates, known, fit, rng):
     h, _, test = sound_choice(X, y, day, candidates, np.arange(len(known)) > 0, fit, rng)
