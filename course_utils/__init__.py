@@ -45,6 +45,7 @@ from course_utils.models import ModelComparison, compare_models
 from course_utils.named_metrics import Metric
 from course_utils.permutation import permutation_pvalue
 from course_utils.population import Population, flights_table, load_delays, load_flights
+from course_utils.recorded import load_attempts, load_runs, load_verdicts
 from course_utils.results import Comparison, Interval
 from course_utils.scores import auc, brier_score, log_loss
 from course_utils.seeds import seeds_interval
@@ -89,8 +90,11 @@ __all__ = [
     "judged_interval",
     "jobs_file",
     "kfold_errors",
+    "load_attempts",
     "load_delays",
     "load_flights",
+    "load_runs",
+    "load_verdicts",
     "log_loss",
     "macro_f1",
     "mcnemar_pvalue",
