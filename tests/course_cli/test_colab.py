@@ -115,6 +115,16 @@ def test_the_wheel_has_the_jobs_and_compares_them_but_has_no_answers(colab):
 
 
 @pytest.mark.slow
+def test_the_wheel_has_the_recorded_models(colab):
+    loads = ["load_verdicts()", "load_attempts()", "load_runs('fierce')"]
+    notebook = read_notebook(ROOT / "notebooks/12-judges-and-seeds.ipynb")
+    notebook.cells = [cell(notebook, "colab-setup"), cell(notebook, "setup")]
+    notebook.cells += [new_code_cell(f"print(course_utils.{load}.shape)") for load in loads]
+    ran = colab.run(notebook, dict([library_wheel(handouts(ROOT))])).cells[2:]
+    assert [shown(one).strip() for one in ran] == ["(2000, 6)", "(200, 4)", "(100, 10000)"]
+
+
+@pytest.mark.slow
 def test_an_old_wheel_is_told_from_a_new_one_of_the_same_name(colab, tmp_path):
     old_chapter, old_wheel = released(tmp_path)
     chapter, wheel = released(tmp_path, "print(course_utils.z_value(0.99))")
