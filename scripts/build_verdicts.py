@@ -26,7 +26,8 @@ CITIES = {
 KINDS = ["look-up", "longest", "look-up", "longest", "shortest"]
 JUDGE_PROMPTS = {
     "unaided": "{question} Is {answer} right, yes or no?",
-    "with_key": "Correct answer: {key}. Student answer: {answer}. Is the student correct, yes or no?",
+    "with_key": "Correct answer: {key}. Student answer: {answer}. "
+    "Is the student correct, yes or no?",
 }
 
 
