@@ -91,7 +91,8 @@ def pvalue_from_swaps(rng: Generator) -> Number:
             On the same random {task.rows}, model A's F1 is {gap:.3f} above model B's. You run
             {rounds} rounds of a paired permutation test, swapping their predictions at random.
             {table(["Gap after swapping", "Rounds"], *rows)}
-            What two-sided p-value should you report, by the formula that can never give 0?
+            What p-value should you report for the size of the gap, whichever its sign, by the
+            formula that can never give 0?
         """,
         answer=answer,
         mistakes=[

@@ -17,6 +17,7 @@ class Exam:
     points: int  # For each question.
     cases: list[list[Question]]  # For each question, its case in each version.
     orders: list[list[int]]  # For each version, the questions as its paper has them.
+    is_mixed: bool  # A paper's order is, and a bank's is not.
 
     @property
     def papers(self) -> list[list[Question]]:
@@ -29,6 +30,8 @@ class Exam:
     def code(self) -> str:
         """Ties a paper to its key. It comes from what is printed, and so tells nothing more."""
         printed = [[q.wording, *(option.text for option in q.options)] for q, *_ in self.cases]
+        if not self.is_mixed:  # A bank's key does not fit the papers of the same seed.
+            printed.append(["in order"])
         return hashlib.sha256(repr(printed).encode()).hexdigest()[:6].upper()
 
 
@@ -55,4 +58,4 @@ def draw_exam(
         places = range(len(topics))
         order = shuffled(generator("order", seed, version), places) if mix else places
         orders.append(sorted(order, key=lambda place: topics[place].chapter))
-    return Exam(title, points, cases, orders)
+    return Exam(title, points, cases, orders, mix)

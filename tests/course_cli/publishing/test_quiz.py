@@ -12,7 +12,10 @@ from bs4 import BeautifulSoup
 from helpers import ROOT, assert_refused, course, write_files
 from quizzes import solve, write_quiz_course
 
+from course_cli.errors import UserError
 from course_cli.publishing.formulas import maths_font
+from course_cli.publishing.quiz import command
+from course_cli.publishing.quiz.formats import Format
 
 TITLE = "Q&A <1/2>"
 
@@ -94,6 +97,8 @@ def test_a_named_maker_is_always_in_and_chapters_share_the_rest(quiz, tmp_path):
         ("01-side --versions=100", "too few cases"),
         ("01 --out=docs/_extra/exam", "a key must not lie there"),
         ("01 --out=www/exam", "a key must not lie there"),
+        ("01 --out=site/exam", "a key must not lie there"),
+        ("01 --out=slides", "a key must not lie there"),
         ("01 --out=.", "already holds other files"),
     ],
 )
@@ -101,6 +106,54 @@ def test_a_bad_request_writes_nothing(quiz, tmp_path, arguments, told):
     write_files(tmp_path, {"www/.course-site": ""})
     assert_refused(quiz(*arguments.split()), told)
     assert not list(tmp_path.rglob("*.html"))
+
+
+def test_a_banks_key_does_not_pass_for_the_papers(quiz):
+    paper, bank = (
+        quiz("01", "--seed=1", f"--format={form}").stdout for form in ("paper", "moodle")
+    )
+    assert paper.split()[0] == bank.split()[0] == "Exam" and paper.split()[1] != bank.split()[1]
+
+
+def test_what_is_held_back_is_listed_and_must_exist(quiz, tmp_path):
+    write_files(tmp_path, {"course.toml": 'quiz.held_back = ["01-total"]'})
+    assert re.findall(r"(\S+) .*held back", quiz("--list").stdout) == ["01-total"]
+    write_files(tmp_path, {"course.toml": 'quiz.held_back = ["01-totl"]'})
+    assert_refused(quiz("01"), "held_back", "Did you mean 01-total?")
+
+
+def test_a_persian_title_keeps_its_spelling_and_direction(quiz, tmp_path):
+    title = "میان\u200cترم"
+    quiz("01", f"--title={title}\x07", "--versions=1")
+    assert texts(read(tmp_path / "exams/1/version-1.html"), "h1 [dir=auto]") == [title]
+
+
+@pytest.mark.parametrize("step", ["draw_exam", "files_under"])
+def test_two_runs_at_once_never_share_a_folder(quiz, tmp_path, monkeypatch, step):
+    """The other run comes and goes just after one of this run's steps."""
+    real, given = getattr(command, step), {"versions": 1, "questions": None, "points": 1}
+
+    def interrupted(*arguments, **options):
+        result = real(*arguments, **options)
+        quiz("02", "--title=Other", *out_option)
+        return result
+
+    def write(out):
+        options = {"form": Format.PAPER, "title": "Ours", "seed": None, "out": out}
+        command.write_exam(tmp_path, ["01"], **given, **options)
+
+    def titles(folder):
+        return {texts(read(path), "h1 span")[0] for path in folder.glob("*.html")}
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(command, step, interrupted)
+    out_option = []
+    write(None)
+    assert sorted(t for f in tmp_path.glob("exams/*") for t in titles(f)) == ["Other", "Ours"]
+    out_option = ["--out=same"]
+    with pytest.raises(UserError, match="another exam"):
+        write(tmp_path / "same")
+    assert titles(tmp_path / "same") == {"Other"}
 
 
 def canvas_questions(folder):
