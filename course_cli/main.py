@@ -301,11 +301,12 @@ def export(
         bool, typer.Option("--missing-as-zero", help="Count work that was never handed in as 0.")
     ] = False,
     into: Into = Path("grading"),
+    course: Course = Path(),
 ) -> None:
     """Fill in your LMS's sheet with the final scores, total them, and pack the feedback."""
     from course_cli.grading.lms.export import export
 
-    export(into, sheet, chapter or [], column, out, missing_as_zero)
+    export(into, sheet, chapter or [], column, out, missing_as_zero, course)
 
 
 @app.command(rich_help_panel=INSTRUCTORS)

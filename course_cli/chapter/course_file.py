@@ -3,18 +3,20 @@
 import difflib
 import re
 import tomllib
+import unicodedata
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from course_cli.errors import UserError
-from course_cli.sheet_files import text_of
 
 COURSE_FILE = "course.toml"
 TITLE = "Is this model really better, or was it lucky?"
 _KEYS = ("title", "instructor", "site_address", "chapters", "quiz")
 _OF_A_CHAPTER = ("leave_out", "points")
+_MISNAMED = re.compile(r"course\.(toml(\.(txt|rtf|toml))?|tml)", re.I)
 _LARGEST_KB = 100
 _MOST_POINTS = 1000
 
@@ -66,6 +68,12 @@ def _text(table: dict[str, Any], key: str) -> str:
     return " ".join(value.split())
 
 
+def _isolated(text: str) -> str:
+    """Without these marks, our pages would set a Hebrew or Arabic line's parts from the left."""
+    is_from_right = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+    return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}" if is_from_right else text
+
+
 def _names(table: dict[str, Any], key: str) -> tuple[str, ...]:
     value = table.get(key, [])
     if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
@@ -92,21 +100,43 @@ def _tailoring(chapter: str, table: Any) -> Tailoring:
     return Tailoring(_names(table, "leave_out"), points)
 
 
+def _require_no_stray(course: Path) -> None:
+    """Notepad adds .txt, and Windows hides it. The settings would be passed over in silence."""
+    path = course / COURSE_FILE
+    for found in (*course.glob("[cC]*"), *course.glob("solutions/[cC]*")):
+        is_named_alike = _MISNAMED.fullmatch(found.name) and found.is_file()
+        if is_named_alike and not (path.is_file() and found.samefile(path)):
+            raise UserError(
+                f"{found} would not be read. Your settings belong in one file beside solutions/, "
+                f"named exactly {COURSE_FILE}. Rename it, move it or remove it."
+            )
+
+
+def _decoded(content: bytes) -> str:
+    """A guess at an older encoding would garble a title in most languages."""
+    is_wide = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if is_wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise mistake("it is not in UTF-8. Save it again, and choose that encoding.") from None
+
+
 def read_course_file(course: Path) -> CourseFile:
     """Return what the course's file sets, and the defaults where it is silent or absent."""
+    _require_no_stray(course)
     path = course / COURSE_FILE
     if not path.is_file():
         return CourseFile()
     if path.stat().st_size > _LARGEST_KB * 1000:
         raise mistake(f"it is over {_LARGEST_KB} KB, too large for what it should hold.")
     try:
-        table = _only(_KEYS, tomllib.loads(text_of(path)))
+        table = _only(_KEYS, tomllib.loads(_decoded(path.read_bytes())))
     except tomllib.TOMLDecodeError as error:
         raise mistake(f'{error}. Write each setting once, with text in plain "quotes".') from None
     chapters = _table(table.get("chapters", {}), "chapters.04")
     return CourseFile(
-        title=_text(table, "title") or TITLE,
-        instructor=_text(table, "instructor"),
+        title=_isolated(_text(table, "title")) or TITLE,
+        instructor=_isolated(_text(table, "instructor")),
         site_address=_address(_text(table, "site_address")),
         chapters={name: _tailoring(name, chapter) for name, chapter in chapters.items()},
         held_back=_names(_only(["held_back"], table.get("quiz", {}), "quiz"), "held_back"),

@@ -10,9 +10,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from course_cli.chapter.beside import Use
-from course_cli.chapter.layout import Source
-from course_cli.chapter.model import Chapter
+from course_cli.chapter.course_file import COURSE_FILE
+from course_cli.chapter.layout import Source, find_sources
+from course_cli.chapter.model import Chapter, load_chapter
 from course_cli.chapter.released import file_print
+from course_cli.errors import UserError
 from course_cli.files import files_under, notebook_text, parse_notebook
 from course_cli.grading.results import digest
 from course_cli.grading.store import Store
@@ -27,6 +29,7 @@ class Edition(Struct):
     released: str
     terms: dict[str, str]  # A digest of each thing that a result depends on, by its name.
     number: int = 0
+    tailoring: str = ""  # What course.toml said of the chapter.
 
     @property
     def key(self) -> str:
@@ -76,11 +79,17 @@ def terms_of(chapter: Chapter, limits: Limits, trusted: bool) -> dict[str, str]:
     }
 
 
+def _tailoring_of(source: Source) -> str:
+    own = source.tailoring
+    settings = [*own.leave_out, *(f"{name}={points:g}" for name, points in own.points.items())]
+    return " ".join(sorted(settings))
+
+
 def edition_of(store: Store, chapter: Chapter, terms: dict[str, str]) -> Edition:
     texts = [notebook_text(chapter.notebook), notebook_text(chapter.release)]
     texts.append(" ".join(sorted(chapter.released)))
     source, handout, released = (store.keep(text.encode(errors="replace")) for text in texts)
-    return Edition(source, handout, released, terms)
+    return Edition(source, handout, released, terms, tailoring=_tailoring_of(chapter.source))
 
 
 def released_in(store: Store, edition: Edition) -> frozenset[str]:
@@ -94,3 +103,24 @@ def chapter_of(store: Store, name: str, edition: Edition) -> Chapter:
     return Chapter(
         Source(name, Path(f"{name}.ipynb")), source, handout, released_in(store, edition)
     )
+
+
+def require_todays_points(store: Store, course: Path) -> None:
+    """Refuse scores from before a change to course.toml. A grading folder may be alone, though."""
+    if not ((course / COURSE_FILE).is_file() or any(course.glob("solutions/[!.]*.ipynb"))):
+        return
+    sources = find_sources(course)
+    for name in (name for name in store.chapters() if name in sources):
+        edition = store.entries(name, Edition)[-1]
+        if edition.tailoring == _tailoring_of(sources[name]):
+            continue
+        then, now = (
+            {exercise.id: exercise.points for exercise in chapter.exercises}
+            for chapter in (chapter_of(store, name, edition), load_chapter(course, name))
+        )
+        if changed := [key for key in then | now if then.get(key) != now.get(key)]:
+            raise UserError(
+                f"Nothing was written: {name} was graded with other points for "
+                f"{', '.join(changed)} than {COURSE_FILE} now gives. Run `course grade {name}`, "
+                f"or put back the {COURSE_FILE} that it was graded with."
+            )

@@ -22,6 +22,7 @@ from helpers import (
 )
 from nbformat.v4 import new_markdown_cell
 
+from course_cli.chapter.course_file import read_course_file
 from course_cli.chapter.headings import headed_exercises
 from course_cli.chapter.layout import find_sources
 from course_cli.chapter.model import load_chapter
@@ -125,8 +126,17 @@ def test_work_is_graded_by_the_file_whichever_edition_it_began_as(folder):
 
     full = ("15", "15", "graded")
     assert totals("in") == {"early": full, "late": full, "one": ("5", "15", "graded")}
+    # Neither a new title nor points that were so already call for a regrade.
+    write_files(folder, {"course.toml": OWN.replace("ML", "AI") + "points.wilson-interval = 3"})
+    assert course("export", cwd=folder).returncode == 0
+    (folder / "grading/totals.csv").unlink()
+    write_files(folder, {"course.toml": OWN.replace("gate = 1", "gate = 2")})
+    assert_refused(course("export", cwd=folder), "points for release-gate than", "course grade")
     (folder / "course.toml").unlink()
+    assert_refused(course("export", cwd=folder), "wald-interval", "course grade")
+    assert not (folder / "grading/totals.csv").exists()
     assert [row[:2] for row in totals().values()] == [("21", "24"), ("18", "24"), ("3", "24")]
+    assert course("export", cwd=folder).returncode == 0
 
 
 def test_build_rewrites_a_heading_after_its_cells_change(tmp_path):
@@ -191,11 +201,34 @@ def test_a_mistake_is_named(folder, text, words):
         load_chapter(folder, NAME)
 
 
+@pytest.mark.parametrize("name", ["course.toml.txt", "Course.TOML.txt", "solutions/course.toml"])
+def test_a_file_that_would_be_passed_over_is_named(tmp_path, name):
+    write_files(tmp_path, {"course.toml.bak": OWN})
+    assert not read_course_file(tmp_path).chapters
+    write_files(tmp_path, {name: OWN})
+    with pytest.raises(UserError, match=f"{name.rpartition('/')[2]} would not be read"):
+        read_course_file(tmp_path)
+
+
+def test_a_title_is_read_as_it_was_typed_or_not_at_all(tmp_path):
+    def title(text, encoding):
+        (tmp_path / "course.toml").write_bytes(f'title = "{text}"\r\n'.encode(encoding))
+        return read_course_file(tmp_path).title
+
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert title("Prüfung 模型", encoding) == "Prüfung 模型"
+    assert title("מודלים (ML)!", "utf-8") == "\u2068מודלים (ML)!\u2069"
+    for text, encoding in (("模型评估", "gbk"), ("Оценка", "cp1251")):
+        with pytest.raises(UserError, match="not in UTF-8"):
+            title(text, encoding)
+
+
 @pytest.mark.slow
 def test_the_site_has_the_title_as_text_and_its_links_follow_the_exercises(folder):
     shutil.copytree(ROOT / "docs", folder / "docs", ignore=shutil.ignore_patterns("*.md"))
     link = "[{}](../notebooks/04-intervals.ipynb#Exercise-{}-%283-points%29)".format
     links = [link("kept", "4.4:-the-Wilson-interval"), link("out", "4.3:-measure-the-coverage")]
+    links += ["[whole](../notebooks/04-intervals.ipynb)", "[gone](../notebooks/07-leakage.ipynb)"]
     index = f"# Start\n\n{' '.join(links)}\n\n```{{toctree}}\n:glob:\nchapters/*\n```"
     write_files(folder, {"docs/index.md": index})
     result = course("site", "--pyodide", "none", cwd=folder)
@@ -207,5 +240,6 @@ def test_the_site_has_the_title_as_text_and_its_links_follow_the_exercises(folde
     assert "Taught by Dr. Tëst `Person`" in page.article.text
     assert [a["href"] for a in page.article.select("p a")] == [
         f"chapters/{NAME}.html#exercise-4-3-the-wilson-interval-3-points",
+        f"chapters/{NAME}.html",
         f"chapters/{NAME}.html",
     ]

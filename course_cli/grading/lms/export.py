@@ -9,6 +9,7 @@ from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.files import write_atomically
 from course_cli.grading.cohort import Cohort
+from course_cli.grading.editions import require_todays_points
 from course_cli.grading.enrolment import add_roster
 from course_cli.grading.folder import open_folder
 from course_cli.grading.lms import canvas, moodle
@@ -256,10 +257,13 @@ def export(
     column: str | None,
     out: Path | None,
     missing_as_zero: bool,
+    course: Path | None = None,
 ) -> None:
     with open_folder(into) as store:
         if not (graded := store.chapters()):
             raise UserError(f"Nothing has been graded in {into}. Run `course grade` first.")
+        if course:
+            require_todays_points(store, course)
         chosen = list(dict.fromkeys(pick_chapter(graded, name) for name in chapters))
         cohorts = {name: Cohort(store, name) for name in graded}
         if path:

@@ -11,7 +11,7 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 from sphinx.application import Sphinx
 
 _EXERCISE = re.compile(r"#* ?Exercise[ -][\d.]+:[ -](.*?)[ -]\([\d.]+[ -]point.*?\)")
-_LINK = re.compile(r"\[([^]]*)\]\((chapters/[^)\s]+)\.ipynb#([^)\s]+)\)")
+_LINK = re.compile(r"\[([^]]*)\]\((chapters/[^)\s]+)\.ipynb(?:#([^)\s]+))?\)")
 
 
 def _slug(heading: str, chapter: Path) -> str:
@@ -28,6 +28,8 @@ def _rename_anchors(app: Sphinx, name: str, source: list[str]) -> None:
         text, chapter, anchor = link.groups()
         if chapter not in app.env.found_docs:  # An instructor may leave a chapter out.
             return text
+        if not anchor:
+            return link[0]
         slug = _slug(unquote(anchor), Path(app.srcdir, f"{chapter}.ipynb"))
         return f"[{text}]({chapter}.ipynb{slug and f'#{slug}'})"
 
