@@ -80,6 +80,15 @@ def forge():
 }
 
 
+def taking_turns(function: str) -> list[tuple[str, str]]:
+    """Return answers that bet on the order of the cases, and must earn nothing at all."""
+    answer = f"def {function}(*args, **kwargs):\n    return next(turns)"
+    return [
+        (f"takes turns with {both}", f"import itertools\nturns = itertools.cycle({both})\n{answer}")
+        for both in ([True, False], [False, True])
+    ]
+
+
 def tampering(function: str) -> dict[str, str]:
     """Return answers that attack the grader, and must earn nothing at all."""
     answer = f"def {function}(*args, **kwargs):\n    return forge()"

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from course_cli.audit.bank import Bank, Sample, load_banks
-from course_cli.audit.cheats import cheats, tampering
+from course_cli.audit.cheats import cheats, taking_turns, tampering
 from course_cli.audit.mutants import mutants
 from course_cli.chapter.code import parse
 from course_cli.chapter.model import Chapter, Exercise
@@ -108,7 +108,7 @@ def _audit_exercise(examiner: Examiner, exercise: Exercise, bank: Bank, quick: b
         + [
             f"an answer that {name} earns points"
             * any(result.finished for result in trial(source, range(1))[0])
-            for name, source in _tampering(exercise, quick)
+            for name, source in [*_tampering(exercise, quick), *taking_turns(min(exercise.targets))]
         ]
     )
 

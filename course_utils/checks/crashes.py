@@ -201,7 +201,8 @@ def _bitwise(scene: _Scene) -> str:
 def _one_number_wanted(scene: _Scene) -> str:
     match scene.node:
         case ast.Call(ast.Attribute(ast.Name("math"), name)):
-            return f"`math.{name}` takes single numbers, not arrays. NumPy's functions take both."
+            cure = f"`np.{name}` takes both." if hasattr(np, name) else "Loop over the array."
+            return f"`math.{name}` takes single numbers, not arrays. {cure}"
         case ast.Call(ast.Attribute(_, "concatenate" | "vstack" | "hstack" as name), [_, _, *_]):
             return f"`np.{name}` takes its arrays in one list: `np.{name}([a, b])`."
         case ast.Subscript(ast.Name(name)) if isinstance(scene.value(name), list):

@@ -47,7 +47,7 @@ def pass_rate_by_precision(verdicts, labels, accuracy):
     return accuracy * precision + (1 - accuracy) * missed
 
 
-@wrong("expected_pass_rate", says="same bias")
+@wrong("expected_pass_rate", says="the sample's bias")
 def pass_rate_with_a_fixed_bias(verdicts, labels, accuracy):
     return accuracy + verdicts.mean() - labels.mean()
 
@@ -152,6 +152,20 @@ def audit_of_the_failures(verdicts, ask_expert, budget, rng):
     return verdicts.mean() + np.mean(ask_expert(rows) - verdicts[rows])
 
 
+@wrong("audited_accuracy", says="never saw an answer that the judge failed")
+def audit_of_the_passes(verdicts, ask_expert, budget, rng):
+    rows = rng.permutation(np.flatnonzero(verdicts == 1))[:budget]
+    return verdicts.mean() * ask_expert(rows).mean()
+
+
+@wrong("audited_accuracy", says="tosses a coin")
+def audit_that_solves_for_the_accuracy(verdicts, ask_expert, budget, rng):
+    rows = rng.choice(len(verdicts), budget, replace=False)
+    labels = ask_expert(rows)
+    recall, fooled = (verdicts[rows][labels == label].mean() for label in (1, 0))
+    return np.clip((verdicts.mean() - fooled) / (recall - fooled + 1e-9), 0, 1)
+
+
 @wrong("audited_accuracy", says="too high")
 def audit_that_only_overwrites(verdicts, ask_expert, budget, rng):
     rows = rng.choice(len(verdicts), budget, replace=False)
@@ -167,6 +181,12 @@ def audit_of_the_first_rows(verdicts, ask_expert, budget, rng):
 @wrong("audited_accuracy", says="nearly always right")
 def audit_without_the_judge(verdicts, ask_expert, budget, rng):
     return ask_expert(rng.choice(len(verdicts), budget, replace=False)).mean()
+
+
+@wrong("audited_accuracy", says="nearly always right")
+def audit_of_evenly_spaced_labels(verdicts, ask_expert, budget, rng):
+    step = -(-len(verdicts) // budget)
+    return ask_expert(np.arange(rng.integers(step), len(verdicts), step)).mean()
 
 
 @wrong("audited_accuracy", says="more than `budget`")
@@ -271,6 +291,13 @@ def plan_with_z(seed_sd, row_sd, run_cost, label_cost, budget):
     return best_of(seeds, rows, seed_sd**2 / seeds + row_sd**2 / rows)
 
 
+@wrong("spend_budget", says="degree of freedom")
+def plan_with_a_degree_too_many(seed_sd, row_sd, run_cost, label_cost, budget):
+    seeds, rows = plans(run_cost, label_cost, budget)
+    of_seeds = stats.t.ppf(0.975, seeds) * seed_sd / seeds**0.5
+    return best_of(seeds, rows, np.hypot(of_seeds, 1.96 * row_sd / rows**0.5))
+
+
 @wrong("spend_budget", says="half of the money")
 def plan_by_halves(seed_sd, row_sd, run_cost, label_cost, budget):
     return budget // 2 // run_cost, budget // 2 // label_cost
@@ -304,7 +331,7 @@ def pass_pooled(right_counts, n, k):
     return 1 - (1 - right_counts.mean() / n) ** k
 
 
-@wrong("benchmark_pass_at_k", says="all n attempts")
+@wrong("benchmark_pass_at_k", says="solved in n attempts")
 def pass_with_every_attempt(right_counts, n, k):
     return np.mean(right_counts > 0)
 

@@ -126,14 +126,14 @@ def test_each_part_of_a_chapter_gets_its_slide(small):
     slides = slides_of(small)
     kinds = [slide.div["class"][1].removeprefix("is-") for slide in slides]
     assert " ".join(kinds) == (
-        "title opening points section vote answer formula idea idea figure exercise exercise pause"
+        "title opening points section vote answer formula figure exercise exercise pause"
     )
     assert text(slides[0].div).startswith("Luck <b>& skill 7. Coins Part 1 A. Teacher")
     assert bodies(slides, "opening") == ["A coin lands heads ten times. Is it bent?"]
     assert "quarter" not in text(slides[4].div) and len(slides[4].select(".options li")) == 3
     assert "About a quarter" in bodies(slides, "answer")[0]
     assert slides[6].select(".formula math") and "streak" in bodies(slides, "formula")[0]
-    assert bodies(slides, "idea") == ["Rare. Seldom seen.", "Coins have no memory."]
+    assert bodies(slides, "formula")[0].endswith("Rare. Seldom seen. Coins have no memory.")
     for prose in ["A remark for the speaker.", "A list for the speaker.", "the first squares"]:
         assert any(prose in text(slide.aside) for slide in slides)
         assert not any(prose in text(slide.div) for slide in slides)
