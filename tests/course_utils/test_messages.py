@@ -143,6 +143,8 @@ def test_a_result_is_compared_with_the_expected_one(parts, value, expected, word
         ("return list(x).mean()", "`.mean` is for arrays"),
         ("return x.median()", "`np.median`"),
         ("return np.concatenate(x, x)", "in one list"),
+        ("import math\nreturn math.log(x)", "`np.log` takes both"),
+        ("import math\nreturn math.comb(x, 2)", "Loop over the array"),
         ("return [x for _ in len(x)]", "`range(...)`"),
         ("return x[3]", "`x` is an array of shape (3,)"),
         ("return x + x[1:]", "must match in shape"),

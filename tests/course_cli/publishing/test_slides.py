@@ -219,7 +219,7 @@ def show(browser):
 @pytest.mark.slow
 def test_a_lecturer_moves_a_slider_from_either_window(show, small):
     page = show(small)
-    for _ in range(9):
+    for _ in range(7):
         page.keyboard.press("PageDown")
     picture = page.locator(".present img:visible")
     expect(picture).to_have_attribute("alt", "A streak of 4.")
