@@ -9,6 +9,7 @@ import zipfile
 
 import pytest
 from helpers import CHAPTERS, ROOT, UNCONFINED, save
+from markdown_it import MarkdownIt
 from nbformat.v4 import new_code_cell
 from nbgrader.api import Gradebook
 
@@ -127,3 +128,10 @@ def test_course_grade_gives_full_marks_and_zero(name, tmp_path):
 def test_a_checks_objects_keep_nothing_where_an_answer_can_read_it(name):
     for check in load(name).with_role(Role.CHECK):
         assert not re.findall(r"\bself\.[a-z]\w* *(?:,|=)", check.source), check.id
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_no_sentence_is_taken_for_a_numbered_list(name):
+    for cell in load(name).notebook.cells:
+        if cell.cell_type == "markdown":
+            assert "<ol start" not in MarkdownIt().render(cell.source), cell.id

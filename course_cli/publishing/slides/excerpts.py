@@ -18,8 +18,8 @@ _LEANS_BACK = re.compile(
 )
 # Such a sentence points at something that is not on its slide.
 _POINTS_AWAY = re.compile(
-    r"`|\b(Here (is|are|it|they)|(next|folded|code|figure) cells?|(cells?|notes) (below|above)"
-    r"|printed|slider|(function|figure|table|code) (below|above)|[Oo]n the (left|right)"
+    r"`|\b(Here (is|are|it|they)|(next|code|figure) cells?|(cells?|notes) (below|above)"
+    r"|printed|folded|slider|(function|figure|table|code) (below|above)|[Oo]n the (left|right)"
     r"|([Tt]his|[Tt]he) (function|figure|loop|code)|panels?|Let us (try|see|look))\b"
 )
 _NAMES_A_TERM = re.compile(r"\b(called|is an?|is the) \*\*|\*\*,? (is|are|means|or) ")

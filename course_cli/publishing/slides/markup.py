@@ -2,6 +2,7 @@
 
 import base64
 import mimetypes
+import re
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
@@ -13,6 +14,9 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from course_cli.errors import UserError
 from course_cli.publishing.formulas import formula, is_broken
+
+# A browser would start a line with the comma after a formula.
+_MATHS_AND_STOP = re.compile(r"<math\b(?:(?!</math>).)*</math>[.,:;?)%]+", re.S)
 
 
 def _maths(renderer: Any, tokens: Any, place: int, *rest: Any) -> str:
@@ -37,7 +41,9 @@ def render(text: str, files: Mapping[str, bytes], is_inline: bool = False) -> Ma
     """``files`` are what students get beside the notebook. Any other picture becomes a link."""
     # Parsing also closes any tag that would otherwise swallow the next slide.
     markup = MARKDOWN.renderInline(text) if is_inline else MARKDOWN.render(text)
-    page = BeautifulSoup(markup, "html.parser")
+    page = BeautifulSoup(
+        _MATHS_AND_STOP.sub(r'<span class="unbroken">\g<0></span>', markup), "html.parser"
+    )
     for picture in page.find_all("img"):
         address = str(picture.get("src", ""))
         if (name := unquote(address).removeprefix("./")) in files:
