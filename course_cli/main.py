@@ -12,7 +12,7 @@ from course_cli.compare.request import Blanks, Case, Copies, Decimal, Direction,
 from course_cli.console import say
 from course_cli.errors import UserError
 from course_cli.installation import IS_FOR_STUDENTS, only_in_full
-from course_cli.publishing.quiz.formats import Format
+from course_cli.quiz_formats import Format
 from course_cli.running.launch import head_start
 from course_cli.running.protocol import Limits
 

@@ -18,10 +18,10 @@ from course_cli.publishing.quiz.banks import canvas_zip, moodle_xml
 from course_cli.publishing.quiz.choosing import chosen, example, makers_by_chapter, named
 from course_cli.publishing.quiz.drawing import generator
 from course_cli.publishing.quiz.exam import draw_exam
-from course_cli.publishing.quiz.formats import Format
 from course_cli.publishing.quiz.practice import held_back
 from course_cli.publishing.quiz.rendering import render
 from course_cli.publishing.site.build import MARKER
+from course_cli.quiz_formats import Format
 
 KEY = "key.html"
 _EXAMS = Path("exams")

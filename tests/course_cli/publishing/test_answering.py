@@ -209,10 +209,11 @@ def test_choices_and_guesses_need_no_python_and_nothing_heavy_comes_unasked(page
     expect(reader.choices("choose-metric", "B").get_by_role("status")).to_contain_text("✗")
     assert "Still to choose: A, C, D, E, F" in reader.verdict("choose-metric")[1]
 
-    guess, answer = page.get_by_label("Your guess").first, page.get_by_text("Only by the MSE.")
+    guess = page.get_by_label("Your guess").first
+    answer = page.get_by_text("Only the sample error.")
     guess.press("Enter")
     expect(answer).to_be_hidden()
-    expect(page.locator("blockquote + details").first).to_be_hidden()
+    expect(page.locator("blockquote:has(.guess) + details").first).to_be_hidden()
     guess.fill("<b>both</b>")
     guess.press("Enter")
     expect(answer).to_be_visible()

@@ -15,7 +15,7 @@ from quizzes import solve, write_quiz_course
 from course_cli.errors import UserError
 from course_cli.publishing.formulas import maths_font
 from course_cli.publishing.quiz import command
-from course_cli.publishing.quiz.formats import Format
+from course_cli.quiz_formats import Format
 
 TITLE = "Q&A <1/2>"
 

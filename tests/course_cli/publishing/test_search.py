@@ -38,8 +38,8 @@ TAUGHT = {
     "Brier score": "08 Metrics that reward honesty",
     "ECE": "08 Does 30% mean 30%?",
     "Platt scaling": "08 Repairing the probabilities",
-    "DeLong’s test": "09 The repair: imagine a few rows",
-    "Jeffreys": "09 The repair: imagine a few rows",
+    "DeLong’s test": "08 The AUC on trial",
+    "Jeffreys": "04 When the promise must hold",
     "permutation test": "09 A p-value, by swapping",
     "Holm's correction": "10 Bonferroni and Holm",
     "Bonferroni": "10 Bonferroni and Holm",
@@ -48,9 +48,11 @@ TAUGHT = {
     "Nemenyi": "10 Which learners differ?",
     "winner’s curse": "02 The winner's curse",
     "central limit theorem": "03 Why averages make bells",
+    "PPI": "12 Correct the judge",
+    "pass@k": "12 pass@k",
     "F1": "01 Four questions for one matrix",
     # No term of the glossary: the text alone finds these.
-    "smoke alarm": "05 McNemar's test",
+    "smoke alarm": "05 McNemar on trial (optional)",
     "Hesterberg": "09 Further reading",
 }
 
@@ -110,12 +112,13 @@ def test_the_index_holds_nothing_that_is_folded_or_follows_a_spoiler_warning(sit
         return {" ".join(words[start : start + 8]) for start in range(len(words) - 7)}
 
     shown, secret = set(), set()
-    is_capstone_s_second_half = False
-    for _, text in chapter_sections():
-        is_capstone_s_second_half |= text.startswith("Compare notes")
+    spoiled = set()
+    for (chapter, _), text in chapter_sections():
+        if text.startswith("Compare notes"):
+            spoiled.add(chapter)
         for place, part in enumerate(text.replace("</details>", "<details>").split("<details>")):
             body = part if place else part.partition("\n")[2]
-            (secret if place % 2 or is_capstone_s_second_half else shown).update(runs(body))
+            (secret if place % 2 or chapter in spoiled else shown).update(runs(body))
     fragments = [gzip.decompress(path.read_bytes()) for path in site.glob("pagefind/fragment/*")]
     indexed = runs(b" ".join(text for text in fragments if b"chapters/" in text).decode())
     assert len(indexed & shown) > 10_000 and len(secret) > 3000

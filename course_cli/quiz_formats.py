@@ -1,4 +1,4 @@
-"""What an exam can be written as. The command line imports this alone."""
+"""What an exam can be written as. `main` needs this even in the wheel, which has no exams."""
 
 from enum import StrEnum
 
