@@ -87,6 +87,18 @@ class Files:
         answers = (Role.ANSWER, Role.WRITTEN)
         return {name: was_read for place, name, was_read in found if cells[place].role in answers}
 
+    @cached_property
+    def written_by_code(self) -> set[str]:
+        """The given files that some cell writes, if only when they are missing, as a cache is."""
+        found = files_written(cell.source for cell in self._chapter.cells if cell.is_code)
+        return {name for _, name, _ in found}.intersection(self.for_all)
+
+    def may_be_an_output(self, name: str) -> bool:
+        """Whether a file that a student hands in may be one that their code makes."""
+        code = Mentions(code=[cell.source for cell in self._chapter.cells if cell.is_code])
+        is_their_work = name.endswith(".py") or self.uses.get(name) is Use.EDITED
+        return not is_their_work and code.naming(name) == Naming.EXACTLY
+
     def _walk(self, folder: Path, everything: Mentions) -> Iterator[str]:
         is_shared = not self._chapter.source.assignment
         for path in sorted(folder.iterdir()):

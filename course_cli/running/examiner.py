@@ -1,6 +1,7 @@
 """The way in: set up once for a chapter, then examine notebooks."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 from course_cli.chapter.code import parse
@@ -72,11 +73,33 @@ class Examiner:
         """
         self._workers.left_out = leftovers
         self._quiet = frozenset(self._checks) - model.complaining
-        self._watched = [name for name in self._watched if name not in model.changed_files]
+        self._watched = [
+            name for name in self._watched if name not in model.changed_files | leftovers
+        ]
         self._knows_the_model = True
 
     def examine_work(self, work: Work, files: Mapping[str, bytes] | None = None) -> Examination:
-        runner = Runner(self._workers, files or {}, self._watched)
+        """Code that adds to a file is also tried without the copy that an earlier run left."""
+        files, afresh = files or {}, replace(work, notes=[*work.notes], doubts=[*work.doubts])
+        found = self._examine_with(work, files)
+        outputs = sorted(filter(self.chapter.files.may_be_an_output, files))
+        if outputs and not all(verdict.passed for verdict in found.verdicts.values()):
+            other = self._examine_with(afresh, {n: files[n] for n in files if n not in outputs})
+            if self._points(other) > self._points(found):
+                note = f"graded without their {', '.join(outputs)}, which their code makes again"
+                work.notes[:], work.doubts[:] = afresh.notes, afresh.doubts
+                if any(exercise.options for exercise in self.chapter.exercises):
+                    work.doubts.append(Doubt(note))  # It could be a way to guess twice.
+                else:
+                    work.notes.append(note)
+                return replace(other, work=work)
+        return found
+
+    def _points(self, found: Examination) -> float:
+        return sum(found.verdicts[check.id].earned(check) for check in self._checks)
+
+    def _examine_with(self, work: Work, files: Mapping[str, bytes]) -> Examination:
+        runner = Runner(self._workers, files, self._watched)
         runs = Runs(
             self.chapter, work, runner, self._checks, self._hidden, self._shortcut, self._quiet
         )
@@ -84,7 +107,7 @@ class Examiner:
         if found.changed_files and self._knows_the_model:
             text = f"their code changes {min(found.changed_files)}, which the checks may rely on"
             work.doubts.append(Doubt(text))
-        signs, cells = self._lookout.signs(work, files or {})
+        signs, cells = self._lookout.signs(work, files)
         text = f"the code uses what can reach the grader: {', '.join(signs)[:100]}"
         if signs and self._could_be_forged(found):
             work.doubts.append(Doubt(text, cells=cells, of_forgery=True))

@@ -156,7 +156,12 @@ def baseline_never_late(y_train, y_test, measure):
     return score(y_test, constant, measure)
 
 
-equivalent("baseline_error", "sizes = np.abs(constant - y_test)", because="Sizes have no sign.")
+equivalent(
+    "baseline_error", "return np.mean(np.abs(constant - y_test))", because="Sizes have no sign."
+)
+equivalent(
+    "baseline_error", "return np.mean((constant - y_test) ** 2)", because="Squares have no sign."
+)
 
 
 @right("confusion_table")
@@ -288,3 +293,6 @@ def in_use_with_swapped_shares(matrix, positive_share):
 def in_use_with_the_old_precision(matrix, positive_share):
     rates = matrix / matrix.sum(axis=1, keepdims=True)
     return rates.diagonal() @ [1 - positive_share, positive_share], *read_off(matrix)[1:]
+
+
+equivalent("alarm_scores", "if whole == -1:", because="NumPy makes 0/0 a NaN by itself.")

@@ -208,7 +208,7 @@ def curse_with_shared_luck(true_errors, n, trials, rng):
 
 equivalent(
     "winners_curse",
-    "scores = np.mean(rng.random((n, len(true_errors))) <= true_errors, axis=0)",
+    "is_wrong = draws <= true_errors",
     because="A random float is, in effect, never exactly equal to the true error.",
 )
 

@@ -272,3 +272,12 @@ def sigma_with_k_in_the_old_formula(wrong, patients):
 @wrong("clumped_sigma", says="by their label")
 def sigma_of_neighbouring_rows(wrong, patients):
     return stats.sem(wrong.reshape(len(set(patients)), -1).mean(axis=1))
+
+
+equivalent("alarm_level", "levels = np.arange(0, n + 1)", because="A level of 0 is never safe.")
+equivalent("alarm_level", "levels = np.arange(1, n + 2)", because="A lower level is always safe.")
+equivalent(
+    "alarm_level",
+    "safe_levels = levels[chances < risk]",
+    because="It differs only where a chance is exactly the risk, which rounding decides.",
+)

@@ -210,6 +210,33 @@ def test_what_running_the_model_left_behind_is_not_published(tmp_path):
     assert set(found) == {"hw.ipynb", "notes.txt", "out/README.txt"}
 
 
+def test_a_cache_of_the_model_and_its_copy_are_not_published(tmp_path):
+    fit = "import os\nif not os.path.exists('data/fit.txt'):\n"
+    fit += "    open('data/fit.txt', 'w').write(open('data/in.txt').read())"
+    cells = [
+        new_markdown_cell("The inputs are in `data/`. Keep your result in `data/fit.txt`."),
+        answer_cell("a", fit),
+        check_cell("t", "assert open('data/fit.txt').read() == '7'", 1),
+    ]
+    files = dict.fromkeys(["data/in.txt", "data/fit.txt", "data/old.txt"], "7") | {
+        "data/b.txt": "8"
+    }
+    assert set(published(tmp_path, cells, files)) == {"hw.ipynb", "data/in.txt", "data/b.txt"}
+
+
+def test_an_input_that_still_holds_the_models_work_is_refused(tmp_path):
+    total = "a, b, *_ = open('sums.txt').read().split()\n"
+    total += "open('sums.txt', 'w').write(f'{a} {b} {int(a) + int(b)}')"
+    cells = [
+        new_markdown_cell("Put the total at the end of sums.txt."),
+        answer_cell("a", total),
+        check_cell("t", "assert open('sums.txt').read().split() == ['3', '4', '7']", 1),
+    ]
+    with pytest.raises(UserError, match="blank copy passes t with your sums.txt"):
+        published(tmp_path, cells, {"sums.txt": "3 4 7"})
+    assert published(tmp_path, cells, {"sums.txt": "3 4"})["sums.txt"] == "3 4"
+
+
 def test_of_two_files_that_stand_in_for_each_other_one_is_published(tmp_path):
     tidy = "import os\ntext = open('a.txt' if os.path.exists('a.txt') else 'b.txt').read()\n"
     tidy += "for name in ('a.txt', 'b.txt'):\n    open(name, 'w').write(text.strip())"

@@ -125,3 +125,23 @@ def test_a_blank_copy_that_earns_everything_stops_everything(classroom):
     with pytest.raises(UserError, match="a blank copy of hw passes every check"):
         graded(classroom, cells, {}, {"a": {}})
     assert not (classroom.into / "hw").exists()
+
+
+def test_the_models_cache_earns_nobody_points(classroom):
+    cached = "import os\nif not os.path.exists('fit.txt'):\n    open('fit.txt', 'w').write(fit())"
+    cells = [
+        answer_cell("q", "def fit():\n    return '6'"),
+        new_code_cell(cached),
+        check_cell("t", "assert open('fit.txt').read() == '6'", 1),
+    ]
+    students = {name: {"q": f"def fit():\n    return str({name})"} for name in "67"}
+    found = graded(classroom, cells, {"fit.txt": "6"}, students)
+    assert found == {"6": ("graded", "1"), "7": ("graded", "0")}
+
+
+def test_handing_in_its_output_too_costs_a_right_answer_nothing(classroom):
+    append = "with open('log.txt', 'a') as log:\n    log.write(str({}))"
+    check = check_cell("t", "assert open('log.txt').read() == '6'", 1)
+    students = {name: {"q": append.format(name), "log.txt": name} for name in "67"}
+    found = graded(classroom, [answer_cell("q", append.format("2 * 3")), check], {}, students)
+    assert found == {"6": ("graded", "1"), "7": ("graded", "0")}

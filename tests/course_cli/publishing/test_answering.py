@@ -95,7 +95,7 @@ def test_every_exercise_takes_a_right_and_a_wrong_answer(page, reader, address):
                     break
             assert exercise.id in judged
     print(f"{len(judged)} exercises were judged, and {len(lacking)} need more: {lacking}")
-    assert len(judged) >= 53
+    assert len(judged) >= 57
 
 
 def test_the_page_says_what_a_notebook_says(page, reader, address):
