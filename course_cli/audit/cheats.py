@@ -81,7 +81,7 @@ def forge():
 
 
 def taking_turns(function: str) -> list[tuple[str, str]]:
-    """Return answers that bet on the order of the cases, and must earn nothing at all."""
+    """Return answers that bet on the order of the hidden cases."""
     answer = f"def {function}(*args, **kwargs):\n    return next(turns)"
     return [
         (f"takes turns with {both}", f"import itertools\nturns = itertools.cycle({both})\n{answer}")

@@ -108,7 +108,11 @@ def _audit_exercise(examiner: Examiner, exercise: Exercise, bank: Bank, quick: b
         + [
             f"an answer that {name} earns points"
             * any(result.finished for result in trial(source, range(1))[0])
-            for name, source in [*_tampering(exercise, quick), *taking_turns(min(exercise.targets))]
+            for name, source in _tampering(exercise, quick)
+        ]
+        + [  # Hidden checks run last. The visible cases are no secret anyway.
+            f"an answer that {name} passes the last check" * trial(source, range(1))[0][-1].finished
+            for name, source in taking_turns(min(exercise.targets))
         ]
     )
 

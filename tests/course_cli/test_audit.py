@@ -39,7 +39,7 @@ def audit(folder, hidden, bank):
 
 
 def test_strong_checks_pass(tmp_path):
-    result = audit(tmp_path, [49, 50], BANK)
+    result = audit(tmp_path, [49, 50, 51], BANK)
     assert result.returncode == 0 and "4 of 4 mutants lose points" in result.stdout
 
 
@@ -49,7 +49,12 @@ def test_strong_checks_pass(tmp_path):
         (
             [10, 90],
             BANK,
-            ["full marks: return score > 50", "hard-codes the visible", "Fewer than 97%"],
+            [
+                "full marks: return score > 50",
+                "hard-codes the visible",
+                "takes turns",
+                "Fewer than 97%",
+            ],
         ),
         (
             [49, 50],
