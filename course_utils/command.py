@@ -44,4 +44,7 @@ def course_compare(file: str | Path, options: str = "", *, keep_page: bool = Tru
     words = ["compare", str(Path(file).absolute()), *shlex.split(options)]
     with tempfile.TemporaryDirectory() as scratch:
         done = run_course(words, "." if keep_page else scratch)
-    print(done.stdout + done.stderr, end="")
+        lost = [page.name for page in Path(scratch).iterdir()]
+    for line in (done.stdout + done.stderr).splitlines():
+        if not any(name in line for name in lost):
+            print(line)

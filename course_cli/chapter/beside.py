@@ -80,24 +80,30 @@ class Files:
         return self._texts[name]
 
     @cached_property
-    def written_by_answers(self) -> dict[str, bool]:
-        """The files that the model answers write, and whether each is read before that."""
+    def _writes(self) -> list[tuple[Role, str, bool]]:
         cells = [cell for cell in self._chapter.cells if cell.is_code]
         found = files_written(cell.source for cell in cells)
+        return [(cells[place].role, name, was_read) for place, name, was_read in found]
+
+    @cached_property
+    def written_by_answers(self) -> dict[str, bool]:
+        """The files that the model answers write, and whether each is read before that."""
         answers = (Role.ANSWER, Role.WRITTEN)
-        return {name: was_read for place, name, was_read in found if cells[place].role in answers}
+        return {name: was_read for role, name, was_read in self._writes if role in answers}
 
     @cached_property
     def written_by_code(self) -> set[str]:
         """The given files that some cell writes, if only when they are missing, as a cache is."""
-        found = files_written(cell.source for cell in self._chapter.cells if cell.is_code)
-        return {name for _, name, _ in found}.intersection(self.for_all)
+        return {name for _, name, _ in self._writes}.intersection(self.for_all)
+
+    @cached_property
+    def _all_code(self) -> Mentions:
+        return Mentions(code=[cell.source for cell in self._chapter.cells if cell.is_code])
 
     def may_be_an_output(self, name: str) -> bool:
         """Whether a file that a student hands in may be one that their code makes."""
-        code = Mentions(code=[cell.source for cell in self._chapter.cells if cell.is_code])
         is_their_work = name.endswith(".py") or self.uses.get(name) is Use.EDITED
-        return not is_their_work and code.naming(name) == Naming.EXACTLY
+        return not is_their_work and self._all_code.naming(name) == Naming.EXACTLY
 
     def _walk(self, folder: Path, everything: Mentions) -> Iterator[str]:
         is_shared = not self._chapter.source.assignment

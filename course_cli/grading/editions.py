@@ -60,7 +60,9 @@ def _digest_of_files(paths: Iterable[Path]) -> str:
 def software() -> str:
     """Identify the library, the grader, Python, and the version of every installed package."""
     root = Path(__file__).parents[2]
-    packages = sorted({found.name for place in sys.path for found in Path(place).glob("*.*-info")})
+    # Once imported, setuptools adds a folder of its own to the path.
+    places = [place for place in map(Path, sys.path) if not (place.parent / "__init__.py").exists()]
+    packages = sorted({found.name for place in places for found in place.glob("*.*-info")})
     ours = _digest_of_files([root / "course_utils", root / "course_cli"])
     return digest(ours, sys.version, *packages)
 

@@ -113,7 +113,8 @@ def grade(
     if not trusted:
         require_confinement([course, download or into, into, Path.home()])
     people = read_roster(roster) if roster else []
-    others = {n: read_notebook(path) for n, path in source_paths(course).items() if n != name}
+    sources = source_paths(course)
+    others = {n: read_notebook(path) for n, path in sources.items() if n != name}
     chooser = Chooser(chapter, others)
 
     with ExitStack() as stack:
@@ -127,7 +128,8 @@ def grade(
             stored = store.entries(name, Attempt)
         if download:
             known, assignments = known_people(store, people), [a.assignment for a in stored]
-            context = Context(download.name, name, chapters, known, assignments, lms.lower())
+            stems = [path.stem for path in sources.values()]
+            context = Context(download.name, name, chapters, known, assignments, lms.lower(), stems)
             reading = read_download(files, context)
             if not (handed_in := reading.uploads):
                 raise UserError(f"There are no submissions in {download}. Check the path.")

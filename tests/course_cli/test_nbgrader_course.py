@@ -165,6 +165,24 @@ def test_nbgraders_own_example_course(tmp_path):
     assert (tmp_path / "notebooks/jupyter.png").exists()
 
 
+@pytest.mark.parametrize(("name", "parts"), [("ps1", ["sums"]), ("ps1-sums", ["sums", "roots"])])
+def test_a_lone_student_is_not_named_after_the_assignments_notebook(tmp_path, name, parts):
+    for part in parts:
+        save(new_notebook(cells=HOMEWORK, metadata=KERNEL), tmp_path / f"source/ps1/{part}.ipynb")
+    for part in parts:
+        save(load_chapter(tmp_path, name).release, tmp_path / f"submitted/ann/ps1/{part}.ipynb")
+    assert course("grade", name, "submitted", *TRUST, cwd=tmp_path).returncode == 0
+    assert list(grades(tmp_path / "grading", name)) == ["ann"]
+
+
+def test_building_a_chapter_is_no_reason_to_grade_it_again(tmp_path):
+    chapter = load_chapter(write_course(tmp_path, "hw", HOMEWORK), "hw")
+    save(chapter.release, tmp_path / "class/ann.ipynb")
+    for command in (["grade", "hw", "class", *TRUST], ["build"], ["grade", "hw", *TRUST]):
+        result = course(*command, cwd=tmp_path)
+        assert result.returncode == 0 and "everyone again" not in result.stdout
+
+
 def test_a_built_chapter_is_read_without_nbgrader():
     code = "import sys, pathlib; from course_cli.chapter.model import load_chapter as load\n"
     code += "load(pathlib.Path(), '04').data_files; sys.exit('nbgrader' in sys.modules)"

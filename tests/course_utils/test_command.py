@@ -15,7 +15,8 @@ def predictions(tmp_path, monkeypatch):
 @pytest.mark.parametrize("keep_page", [True, False])
 def test_it_prints_the_answer_and_keeps_the_page_if_asked(tmp_path, capsys, keep_page):
     course_compare("my file.csv", "--truth 'right answer'", keep_page=keep_page)
-    assert capsys.readouterr().out.startswith("café is shown to be")
+    said = capsys.readouterr().out
+    assert said.startswith("café is shown to be") and (".html" in said) == keep_page
     assert len(list(tmp_path.glob("*.html"))) == keep_page
 
 

@@ -52,7 +52,8 @@ def read(files: list[File], context: Context) -> Reading:
 
 def _whose(label: str, context: Context) -> str:
     """Return what is left of a name without any chapter's, and without "(1)" or "final"."""
-    for chapter in sorted({context.chapter, *context.chapters}, key=len, reverse=True):
+    ours = {context.chapter, *context.chapters, *context.notebooks}
+    for chapter in sorted(ours, key=len, reverse=True):
         label = re.sub(rf"(?<![^\W_]){re.escape(chapter)}(?![^\W_])", " ", label, flags=re.I)
     words = re.findall(r"[^\W_]+", label.casefold())
     return " ".join(word for word in words if not _VERSION.fullmatch(word))
@@ -84,6 +85,21 @@ def require_no_sections(tops: dict[str, list[File]], others: int, context: Conte
             f"section with {first} and {second}. Give a --roster. Or grade one section's folder at "
             "a time, or add --lms folder if each folder is one student's."
         )
+
+
+def is_one_students(top: str, inside: list[File], context: Context) -> bool:
+    """In ann/hw/x.ipynb, alone in a download, the student may be ann or x."""
+    labels = _labels_of_work(inside)
+    is_flat = all(len(file.path.parts) == 1 for file in inside)
+    if not is_flat or len(labels) != 1 or is_known(min(labels), context):
+        return False
+    if not context.system:
+        raise UserError(
+            f"Nothing was changed: the one student in {context.download} could be {top} or "
+            f"{min(labels)}. Give a --roster. Or add --lms folder for {top}, and for "
+            f"{min(labels)} name the folder that holds that file."
+        )
+    return context.system == "folder"
 
 
 def holds_students(top: str, inside: list[File], context: Context, is_alone: bool) -> bool:

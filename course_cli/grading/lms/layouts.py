@@ -66,6 +66,10 @@ def _system(files: list[File], context: Context) -> str:
     return best if is_sure or most >= len(others) else "folder"
 
 
+def _is_claimed(file: File) -> bool:
+    return any(system.claims(file) for system in _SYSTEMS.values())
+
+
 def _is_wrapper(top: str, inside: list[File], context: Context, is_alone: bool) -> bool:
     if top.startswith(".") or folders.is_known(top, context):
         return False
@@ -80,15 +84,17 @@ def _is_wrapper(top: str, inside: list[File], context: Context, is_alone: bool) 
     inner = {file.path.parts[0] if len(file.path.parts) > 1 else "" for file in work}
     if not is_alone or len(inner) != 1 or not min(inner):
         return False
-    return _is_wrapper(min(inner), [renamed(file, None) for file in work], context, is_alone)
+    deeper = [renamed(file, None) for file in work]
+    if not _is_wrapper(min(inner), deeper, context, is_alone):
+        return False
+    return any(map(_is_claimed, deeper)) or not folders.is_one_students(top, deeper, context)
 
 
 def _unwrapped(files: list[File], context: Context) -> list[File]:
     """Take away the folders around a class, or around each of its sections."""
     loose, tops = [], defaultdict(list)
     for file in files:
-        is_claimed = context.system != "folder" and any(s.claims(file) for s in _SYSTEMS.values())
-        if len(file.path.parts) == 1 or is_claimed:
+        if len(file.path.parts) == 1 or (context.system != "folder" and _is_claimed(file)):
             loose.append(file)
         else:
             tops[file.path.parts[0]].append(file)

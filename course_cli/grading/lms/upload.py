@@ -29,6 +29,7 @@ class Context:
     known: Known = field(default_factory=Known)
     assignments: Sequence[str] = ()  # Of the chapter's earlier attempts.
     system: str = ""  # As --lms named it.
+    notebooks: Sequence[str] = ()  # The course's own files' names, with no suffix.
 
 
 @dataclass

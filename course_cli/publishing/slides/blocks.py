@@ -53,6 +53,7 @@ _KINDS = {
 }
 _MARK = re.compile(r"\s*<!--\s*slide:(.*?)-->\s*", re.S)
 _PICTURE = re.compile(r"\s*(!\[[^]]*\]\([^)]*\)|(<\w+[^>]*>\s*)*<img\b[^>]*>(\s*</\w+>)*)\s*")
+_STOP = "<!-- no more slides in this section -->"
 _FOLDING = re.compile(r"</?details[^>]*>|<summary>.*?</summary>", re.S)
 
 
@@ -123,13 +124,13 @@ def _in_order(chapter: Chapter, outputs: dict[int, Any]) -> Iterator[Block]:
 
 
 def _without_spoilers(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Leave out the rest of a section that warns that it gives an exercise away."""
+    """Leave out the rest of a section that gives an exercise away."""
     level, spoiled = 0, 0
     for block in blocks:
         if block.kind is Kind.HEADING:
             level = block.level
             spoiled = spoiled if level > spoiled else 0
-        elif block.kind is Kind.PARAGRAPH and "before you read on" in block.text.lower():
+        elif block.text == _STOP:
             spoiled = spoiled or max(level, 2)
         if not spoiled:
             yield block

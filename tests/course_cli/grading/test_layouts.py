@@ -156,6 +156,13 @@ def test_those_who_are_known_settle_what_the_names_cannot():
         read(unclear)
     assert (labels(unclear, ["ann"]), labels(unclear, ["Blue"])) == (["hw_ann", "hw_bo"], ["Blue"])
 
+    nested = ["ann/hw/mine.ipynb"]
+    with pytest.raises(UserError, match="could be ann or mine"):
+        read(nested)
+    assert labels(nested, ["ann"]) == labels(nested, system="folder") == ["ann"]
+    assert labels(nested, ["mine"]) == ["mine"]
+    assert labels(["Fall/hw/doejo_12_90_hw.ipynb"]) == ["doejo_12"]
+
     start = "HW_j_doe_attempt_2026-10-02-09-00-00"
     alone = {f"{start}_hw.ipynb": ""}
     for known in ([], ["doe", "j_doe"]):

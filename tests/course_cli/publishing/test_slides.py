@@ -84,7 +84,7 @@ END = """> **Stop here until you have decided.**
 
 ## A short cut
 
-Finish before you read on.
+<!-- no more slides in this section -->
 
 ### In one line
 
