@@ -89,12 +89,10 @@ class Runs:
                 told = verdict.stopped(result)
             elif result.finished and result.complained and cell in self._quiet:
                 told = Verdict(False, explanation="The check reports a fault in your answer.")
+            elif result.finished and result.value is not None:
+                told = verdict.by_last_value(cell, result.value)
             elif result.finished:
-                told = (
-                    Verdict(True)
-                    if result.value is None
-                    else verdict.by_last_value(cell, result.value)
-                )
+                told = Verdict(True, explanation="" if has_met_hidden else result.advice)
             elif not has_met_hidden:
                 told = verdict.told_in_full(result, step.kind == "judged")
             elif step.kind == "judged":

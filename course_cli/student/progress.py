@@ -45,13 +45,15 @@ def show_progress(chapter: Chapter, examination: Examination) -> None:
     written, passes = written_answers(chapter, examination.work), passing(chapter, examination)
     for exercise in chapter.exercises:
         name = exercise_name(chapter, exercise)
-        verdicts = (examination.verdicts.get(check.id) for check in exercise.checks)
+        verdicts = [examination.verdicts.get(check.id) for check in exercise.checks]
         failure = next((verdict for verdict in verdicts if verdict and not verdict.passed), None)
         if exercise.cell.role is Role.WRITTEN:
             state = "written" if written[exercise.id].answer else "not written yet"
             _state("·", name, f"{state} (a person marks this one)", "dim")
         elif passes.get(exercise):
             _state("✓", name, "passes", "green")
+            for hint in {verdict.explanation for verdict in verdicts if verdict} - {""}:
+                say(textwrap.indent(hint, "      "), "yellow")
         elif failure and failure.unanswered:
             _state("○", name, "not answered yet", "dim")
         elif failure:

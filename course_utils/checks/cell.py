@@ -12,6 +12,8 @@ import numpy as np
 from course_utils.checks.answer import Answer
 from course_utils.checks.banner import banner
 from course_utils.checks.calling import Notebook
+from course_utils.checks.failure import HINT
+from course_utils.checks.remarks import IGNORES
 from course_utils.lazy import stats
 
 # Under this name, the grader gives a check cell the `Notebook` of another process.
@@ -76,6 +78,9 @@ def check(
         if later:
             points = "point is" if later == 1 else "points are"
             message += f" {later:g} more {points} checked at grading, on other cases."
+            notes = answer.latest.notes.splitlines() if answer.latest else []
+            for note in (note for note in notes if note.startswith(IGNORES)):
+                message += f"\n  {HINT}{note} That may fail at grading."
         print(message)
 
     return run

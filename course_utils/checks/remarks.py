@@ -1,4 +1,4 @@
-"""What can be said of a function by reading it. A student sees this only if a check fails.
+"""What can be said of a function by reading it. A student sees this if a check fails.
 
 Each remark is true of the code whether or not it is why the check failed, so none claims to be.
 """
@@ -211,7 +211,9 @@ def _read(code: CodeType, filename: str) -> _Reading:
     if function is None:
         return _Reading()
     nodes = list(ast.walk(function))
-    finders = (_uses_none, _slip_in_statement, _slip_in_expression, _doubt_in_expression)
+    finders = [_uses_none, _slip_in_statement, _slip_in_expression, _doubt_in_expression]
+    if any(isinstance(node, ast.BitXor) for node in nodes):
+        finders = finders[:-1]  # `^` binds last, so the terms are not as the student meant them.
     worth_a_look = [n for n in nodes if not isinstance(n, ast.Name | ast.expr_context)]
     slips = [*_without_return(nodes), *_left_by_a_loop(function), *_lowest_from_zero(nodes)]
     slips += [find(n) for find in finders for n in worth_a_look]

@@ -190,6 +190,15 @@ def test_a_constant_in_the_answers_own_cell_is_not_the_lessons():
     assert "elsewhere" not in failure("Z = 2\ndef f(x): return x[0] * Z", ARRAY)
 
 
+def test_a_caret_brings_no_doubts_about_brackets():
+    lines = " ".join(said("n = z = len(x)\nreturn 1 / n + z ^ 2"))
+    assert "not a power" in lines and "rackets" not in lines
+
+
+def test_a_whole_result_is_not_called_by_its_class():
+    assert "is an object" in " ".join(said("return course_utils.error_interval(1, len(x))"))
+
+
 def test_a_parameter_may_be_spare():
     assert not said("return 0.5", f"answer.may_ignore_arguments(); {ARRAY}")
 

@@ -3,7 +3,7 @@
 import gc
 import random
 import traceback
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import lru_cache
 from multiprocessing.connection import Connection, Listener
 from types import CodeType
@@ -14,9 +14,9 @@ from course_cli.running.judge.judge_end import JudgeEnd
 from course_cli.running.judge.link import Broken
 from course_cli.running.protocol import ENDED, LONGEST_OUTPUT, Result, Step
 from course_utils.checks import CheckFailed, NotAnswered, answer
-from course_utils.checks.calling import builtin_kind
+from course_utils.checks.calling import FirstPrints, builtin_kind
 from course_utils.checks.cell import ELSEWHERE
-from course_utils.checks.failure import Crashed
+from course_utils.checks.failure import HINT, Crashed
 
 
 @lru_cache(maxsize=256)
@@ -54,8 +54,10 @@ class Judge:
         random.seed(answer.SEED)
         np.random.seed(answer.SEED)
         try:
-            exec(_compiled(step.python), {ELSEWHERE: link})
-            result = Result(finished=True)
+            with redirect_stdout(FirstPrints(LONGEST_OUTPUT)) as said:
+                exec(_compiled(step.python), {ELSEWHERE: link})
+            hints = (line.strip() for line in said.getvalue().splitlines() if HINT in line)
+            result = Result(finished=True, advice="\n".join(hints))
         except Broken:
             return Result(stopped=ENDED)
         except Exception as error:

@@ -42,6 +42,18 @@ def test_a_lessons_variable_is_named(in_jupyter):
     assert "never uses its parameter `errors`" in in_jupyter[3]
 
 
+def test_course_check_warns_of_a_pass_that_ignores_a_parameter(tmp_path):
+    chapter = load_chapter(copy_course(tmp_path, "04-intervals"), "04")
+    answers = {
+        "rows-to-order": chapter.model_answers["rows-to-order"].replace("+ confidence", "+ 0.95"),
+        "wald-interval": WALD,
+    }
+    path = save(chapter.with_answers(answers), tmp_path / "mine" / "04-intervals.ipynb")
+    printed = " ".join(course("check", path, cwd=tmp_path).stdout.split())
+    assert "passes Hint: Your function never uses its parameter `confidence`." in printed
+    assert printed.count("That may fail at grading") == 1
+
+
 def test_course_check_explains_slips_and_never_asks_to_run_a_cell(tmp_path):
     chapter = load_chapter(copy_course(tmp_path, "04-intervals"), "04")
     answers = {
