@@ -126,7 +126,7 @@ def compare(
     labels: Annotated[
         str | None,
         typer.Option(
-            metavar="WORD", help="Marks a judged model's true labels: true, for net_true."
+            metavar="WORD", help="Give true if net has a judge's verdicts, and net_true has labels."
         ),
     ] = None,
     judge: Annotated[

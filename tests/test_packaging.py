@@ -61,7 +61,8 @@ def test_a_wheel(tmp_path):
     with zipfile.ZipFile(own / "own.zip") as archive:
         names = [name.partition("/")[2] for name in archive.namelist()]
     assert [name for name in names if name.endswith(".ipynb")] == ["course_cli/notebooks/hw.ipynb"]
-    assert [name for name in names if "docs/" in name] == ["docs/students.md", "docs/anywhere.md"]
+    pages = [name for name in names if "docs/" in name]
+    assert pages == ["docs/students.md", "docs/anywhere.md", "docs/compare.md"]
 
 
 @needs_uv

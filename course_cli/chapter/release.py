@@ -32,6 +32,7 @@ With a later zip, unpack it over this folder or beside it, and run `uv run cours
 - If something goes wrong, see [docs/students.md](docs/students.md).
 - To work in Colab, with nothing to install, or in VS Code or on a JupyterHub, see
   [docs/anywhere.md](docs/anywhere.md).
+- To compare models of your own, see [docs/compare.md](docs/compare.md).
 """
 _ON_YOUR_OWN = """
 This copy is for studying on your own. `uv run course solution 4.1` shows a worked answer, and

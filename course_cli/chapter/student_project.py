@@ -19,7 +19,7 @@ FOR_STUDENTS = (
     *("beautifulsoup4", "jinja2", "jiter", "openpyxl"),  # For `course compare`.
 )
 PLATFORMS = {"win32": ["AMD64"], "darwin": ["x86_64", "arm64"], "linux": ["x86_64", "aarch64"]}
-HELP_PAGES = ("students.md", "anywhere.md")
+HELP_PAGES = ("students.md", "anywhere.md", "compare.md")
 
 _ROOT = Path(__file__).parents[2]
 # A wheel carries these inside the package.

@@ -127,6 +127,6 @@ class Classes:
             lacking = [name for code, name in enumerate(self.names) if code not in predicted]
             raise UserError(
                 f"{quoted(column.name)} has {listed(strays, 3)}, which {quoted(self._column.name)} "
-                f"never has, and lacks {listed(lacking, 3)}. Write the classes alike in both, or "
-                "leave the column out with --models."
+                f"never has, and lacks {listed(lacking, 3)}. Write the classes alike in both, and "
+                "leave blank what is no class. Or leave the column out with --models."
             ) from None

@@ -101,6 +101,20 @@ def _copies(values: dict[str, Rows], truth: Rows | None) -> list[str]:
     ]
 
 
+def _never_predicted(values: dict[str, Rows], truth: Column, classes: Classes) -> list[str]:
+    """A mark such as "?" for a missing right answer looks like a class."""
+    said = np.unique(np.concatenate([np.unique(column) for column in values.values()]))
+    missed = np.setdiff1d(np.arange(len(classes.names)), said)
+    if not len(missed):
+        return []
+    names = listed([classes.names[code] for code in missed], 3)
+    rows = rows_named(truth.rows[np.isin(classes.own.codes, missed)])
+    return [
+        f"{quoted(truth.name)} has {names} ({rows}), which no model ever predicts, so every model "
+        "is wrong there. If that stands for no label, make those cells blank."
+    ]
+
+
 def _reversed(values: dict[str, Rows], is_positive: Rows) -> list[str]:
     """Return the models whose numbers are lower for the positive rows, by far more than luck."""
     if min(is_positive.sum(), (~is_positive).sum()) < 2:
@@ -132,6 +146,8 @@ def read_predictions(roles: Roles, request: Request) -> Predictions:
     notes = list(classes.own.notes) if classes else []
     truth = classes.own.codes if classes else read_numbers(roles.truth) if roles.truth else None
     values = {model.name: _values(model, roles, positive, notes) for model in roles.models}
+    if classes and roles.truth and roles.metric and roles.metric.takes == "labels":
+        notes += _never_predicted(values, roles.truth, classes)
     groups = None
     if roles.group:
         clusters = Classes(roles.group, request.case).own

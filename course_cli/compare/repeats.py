@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from course_cli.compare.cells import Column, folded
@@ -13,6 +14,7 @@ from course_cli.errors import UserError
 _KEY_NAME = re.compile(r"(.*[\W_])?(q|u|uu)?id|.*[a-z](?-i:Id|ID)", re.IGNORECASE)
 _SAVED_INDEX = ("column 1", "unnamed: 0")
 _MOSTLY = 0.9  # Of several answers to one question, some are the same by chance.
+_FEWEST_KINDS = 20  # That so many counts share a factor is luck about once in a million.
 _FEWEST_IDS = 10  # Fewer values name a run or a category, and not the examples.
 
 
@@ -23,34 +25,54 @@ def _repeats(column: Column) -> pd.Index:
     return filled.index[again & (len(filled) - again.sum() >= _FEWEST_IDS)]
 
 
-def _copies(table: Table, request: Request) -> tuple[str, pd.Index] | None:
-    """Return an id, and the rows that repeat it along with the rest of an earlier row.
+def _copies_by_id(table: Table, names: list[str], request: Request) -> tuple[str, pd.Index] | None:
+    """Return the evidence, and the rows that repeat an id along with the rest of an earlier row.
 
-    Without an id, two examples may well have the same row. A first column such as `job` is one
-    if at least half of its values are new.
+    A first column such as `job` is an id if at least half of its values are new, or if each of
+    them all but settles the rest of its row.
     """
     taken = [folded(name) for name in (request.truth, request.group, *request.by) if name]
-    names = [name for name in table.columns if folded(name) not in _SAVED_INDEX]
     for name in names:
         column, is_key = table.columns[name], _KEY_NAME.fullmatch(name)
         if folded(name) in taken or not (is_key or name == names[0] and not column.has_fractions):
             continue
-        if len(again := _repeats(column)) and (is_key or 2 * len(again) <= len(column.rows)):
-            alike = table.cells.loc[column.cells.isin(column.cells.loc[again]), names]
-            copies = alike.index[alike.duplicated()]
-            if len(copies) >= (1 if request.copies == Copies.drop else _MOSTLY * len(again)):
-                return name, copies
+        if not len(again := _repeats(column)):
+            continue
+        alike = table.cells.loc[column.cells.isin(column.cells.loc[again]), names]
+        copies, rows = alike.index[alike.duplicated()], len(column.rows)
+        is_id = is_key or 2 * len(again) <= rows
+        is_id = is_id or rows - len(again) >= _MOSTLY * (rows - len(copies))
+        if is_id and len(copies) >= (1 if request.copies == Copies.drop else _MOSTLY * len(again)):
+            return f"with the same {quoted(name)}", copies
     return None
+
+
+def _copies_of_all(table: Table, names: list[str]) -> tuple[str, pd.Index] | None:
+    """Two examples may well have the same row, but not every row an even number of times."""
+    kinds = pd.util.hash_pandas_object(table.cells[names], index=False)
+    counts = kinds.value_counts()
+    times = int(np.gcd.reduce(counts.to_numpy()))
+    if times < 2 or len(counts) < _FEWEST_KINDS:
+        return None
+    is_copy = kinds.groupby(kinds).cumcount() >= kinds.map(counts) // times
+    return f"as if the table were there {times} times", kinds.index[is_copy]
 
 
 def settle_copies(table: Table, request: Request) -> Table:
     """Return the table without its copied rows, or with them, as the user chose."""
-    if not (found := _copies(table, request)):
+    names = [name for name in table.columns if folded(name) not in _SAVED_INDEX]
+    found = _copies_by_id(table, names, request)
+    if not (found or request.group and request.copies is None):  # Clusters hold their copies.
+        found = _copies_of_all(table, names)
+    if not found:
         if request.copies == Copies.drop:
-            table.notes.append("No row was left out as a copy: none repeats a row with an id.")
+            table.notes.append(
+                "No row was left out as a copy. A copy is told by its id, so if there are any, "
+                "call that column id."
+            )
         return table
-    name, rows = found
-    what = f"copies of earlier rows, with the same {quoted(name)} ({rows_named(rows)})"
+    evidence, rows = found
+    what = f"copies of earlier rows, {evidence} ({rows_named(rows)})"
     if request.copies is None:
         raise UserError(
             f"There are {what}. Add --copies drop to count each example once, or --copies keep "

@@ -159,7 +159,8 @@ def test_a_class_that_lies_in_one_cluster_names_no_winner(compare, chances):
 
 def test_copied_rows_are_no_evidence_once_grouped(compare, tickets):
     copied = pd.concat([tickets] * 30)
-    assert compare(copied.drop(columns="id")).stdout.startswith("net is shown to be the best")
+    kept = compare(copied.drop(columns="id"), "--truth gold --copies keep")
+    assert kept.stdout.startswith("net is shown to be the best")
     assert compare(copied, "--truth gold --group id").stdout.startswith("net and forest could")
 
 

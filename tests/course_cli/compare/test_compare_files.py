@@ -98,6 +98,36 @@ def test_copied_rows_need_a_choice(compare, tickets, name, more):
     assert "on 230 rows" in compare(copied, f"{options} --copies keep").stdout
 
 
+@pytest.mark.parametrize("name", ["Bildnummer", None])
+@pytest.mark.parametrize("times", [2, 3])
+def test_a_table_that_is_there_several_times_needs_a_choice(compare, tickets, name, times):
+    once = tickets.rename(columns={"id": name}) if name else tickets.drop(columns="id")
+    copied = pd.concat([*[once] * times, once[: 7 * bool(name)]])
+    assert_refused(compare(copied), "copies of earlier rows", "--copies drop")
+    assert numbers(compare(copied, "--truth gold --copies drop")) == numbers(compare(once))
+
+
+def test_a_first_column_of_days_is_no_id_however_long_the_table(compare, tickets):
+    many = tickets.drop(columns=["id", "region"]).sample(20_000, replace=True, random_state=0)
+    many.insert(0, "day", np.arange(20_000) % 30)
+    assert "on 20,000 rows" in compare(many, "--truth gold --copies drop").stdout
+
+
+@pytest.mark.parametrize("labels", [["Erstattung", "Café X", "zu spät"], [7, 3, 5]])
+def test_a_model_with_other_labels_is_not_left_out_in_silence(compare, tickets, labels):
+    renaming = dict(zip(tickets.gold.unique(), labels, strict=True))
+    renamed = tickets.assign(forest=tickets.forest.map(renaming))
+    assert_refused(compare(renamed), "'forest' may or may not be a model", "--models")
+    assert compare(renamed, "--truth gold --models net,tree").returncode == 0
+    assert compare(tickets.assign(gold_name=tickets.gold.map(renaming))).returncode == 0
+
+
+def test_a_right_answer_that_no_model_gives_is_named(compare, tickets):
+    said = compare(tickets.assign(gold=tickets.gold.mask(tickets.id < 2, "?"))).stdout
+    assert "'gold' has '?' (rows 2 and 3), which no model ever predicts" in " ".join(said.split())
+    assert "ever predicts" not in compare(tickets).stdout
+
+
 def test_rows_that_are_alike_are_not_copies_without_an_id(compare, tickets):
     said = compare(tickets.drop(columns="id"), "--truth gold --copies drop").stdout
     assert "on 200 rows" in said and "No row was left out as a copy" in said
