@@ -186,6 +186,8 @@ def _no_attribute(scene: _Scene) -> str:
         return f"{holder} is an array, and `.{name}` belongs to lists."
     if isinstance(owner, np.ndarray) and hasattr(np, name):
         return f"An array has no method `.{name}`. Use the function `np.{name}`."
+    if type(owner).__name__ == "Series" and hasattr(str, name):
+        return f"{holder} is a column, and each string method needs its own `.str`: `.str.{name}`."
     offered = [option for option in dir(owner) if option[0] != "_"]
     if not (guess := _nearest(name, offered)) and 0 < len(offered) <= 12:
         guess = f"It has {', '.join(f'`{option}`' for option in offered)}."

@@ -42,7 +42,7 @@ def form_of(value: Any, shape: tuple[int, ...]) -> str:
         return f"{wanted}, but holds text. Leave out any quotes."
     if isinstance(value, list | tuple):
         return f"{wanted}, but its parts are not all numbers of one shape."
-    if type(value).__module__ == "builtins":
+    if isinstance(value, dict | set | range):
         return f"{wanted}, but is of the type {type(value).__name__}."
     return f"{wanted}, but is an object. Take the numbers out of it, as in `result.estimate`."
 

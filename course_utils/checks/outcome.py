@@ -18,7 +18,7 @@ from course_utils.lazy import stats
 Mistakes = Mapping[Any, str] | None
 
 # Per comparison, so that a check with 50 of them fails a right answer less than once in a million.
-_FALSE_FAILURE = 1e-8
+FALSE_FAILURE = 1e-8
 _FEWEST_TELLING_DIGITS = 3
 _STEPS = "Print your own steps, and compare them with these. "
 _NOT_FINITE = (
@@ -147,7 +147,7 @@ class Outcome:
 
         A right answer fails with probability below 1e-8, whatever the order of its draws.
         """
-        fewest, most = stats.binom.interval(1 - _FALSE_FAILURE, trials, probability)
+        fewest, most = stats.binom.interval(1 - FALSE_FAILURE, trials, probability)
         low, high = max(fewest - 0.5, 0) / trials, min(most + 0.5, trials) / trials
         self.should_be_between(low, high, mistakes=mistakes, hint=hint, steps=steps)
 

@@ -16,6 +16,9 @@ def claim_of(outcome: Outcome) -> tuple[Any, float, float]:
         np.isfinite([low, high]).all() and low <= high,
         "Return two finite numbers after the hypothesis, the low end first.",
     )
+    outcome.require(
+        abs(low / 2 + high / 2) <= 1, "A difference of two errors lies between -1 and 1."
+    )
     return h, float(low), float(high)
 
 
@@ -40,6 +43,23 @@ def _study(
         "Return a hypothesis that `fit` made.",
     )
     return outcome
+
+
+def _require_rows_held_out(answer: Answer, rng: np.random.Generator) -> None:
+    """This learner recalls the labels of its own rows, and elsewhere is the baseline."""
+
+    def fit(X: Any, y: Any, columns: list[int]) -> Any:
+        late_rows = X[y == 1, 0]
+        return lambda X: np.isin(X[:, 0], late_rows).astype(int)
+
+    day = rng.permutation(np.arange(rng.integers(90, 121)).repeat(8))
+    X, y = np.arange(len(day))[:, None], (rng.random(len(day)) < 0.8).astype(int)
+    _, low, high = claim_of(outcome := answer(X, y, day, [[0]], np.array([True]), fit, answer.rng))
+    outcome.require(
+        (low + high) / 2 > -0.4,
+        "A learner that only remembers its rows shows a large gain in your test.",
+        hint="Score the model on rows that it was not fitted on.",
+    )
 
 
 def require_a_real_study(answer: Answer, rng: np.random.Generator) -> None:
@@ -76,6 +96,7 @@ def require_a_real_study(answer: Answer, rng: np.random.Generator) -> None:
         "Your margin does not behave as a standard error does. It must shrink with more rows, "
         "and when the differences vary less.",
     )
+    _require_rows_held_out(answer, rng)
 
 
 def require_days_to_count(

@@ -244,6 +244,12 @@ def split_from_the_back(n, n_validation, n_test, rng):
 
 
 @wrong("split_three_ways", says="Use `rng`")
+def split_of_one_shuffle_turned(n, n_validation, n_test, rng):
+    rows = np.roll(np.random.default_rng(0).permutation(n), rng.integers(n))
+    return np.split(rows, [n - n_validation - n_test, n - n_test])
+
+
+@wrong("split_three_ways", says="Use `rng`")
 def split_with_its_own_seed(n, n_validation, n_test, rng):
     rows = np.random.default_rng(0).permutation(n)
     return np.split(rows, [n - n_validation - n_test, n - n_test])

@@ -227,6 +227,12 @@ def logs_paired_by_length(ids_a, wrong_a, ids_b, wrong_b):
     return ends(wrong_a[np.argsort(ids_a)], wrong_b[np.argsort(ids_b)])
 
 
+@wrong("compare_logs", says="all the shared flights")
+def logs_of_the_discordant_alone(ids_a, wrong_a, ids_b, wrong_b):
+    a, b = wrong_a[np.argsort(ids_a)], wrong_b[np.argsort(ids_b)]
+    return paired_ends(a[a != b], b[a != b])
+
+
 @wrong("compare_logs", says="either log")
 def logs_with_only_b_sorted(ids_a, wrong_a, ids_b, wrong_b):
     ends = paired_ends if set(ids_a) == set(ids_b) else independent_ends

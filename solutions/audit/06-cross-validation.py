@@ -47,6 +47,11 @@ def rounds_one_short(learn, X, y, folds):
     return [error_of(learn, X, y, folds != i, folds == i) for i in range(folds.max())]
 
 
+@wrong("cross_validate", says="counts the rows")
+def rounds_for_every_row(learn, X, y, folds):
+    return [error_of(learn, X, y, folds != i, folds == i) for i in range(len(folds))]
+
+
 @wrong("cross_validate", says="That is the average")
 def rounds_averaged(learn, X, y, folds):
     return np.mean([error_of(learn, X, y, folds != i, folds == i) for i in np.unique(folds)])
@@ -99,6 +104,15 @@ def deal_with_scikit_learn(y, k, rng):
     for fold, (_, test) in enumerate(StratifiedKFold(k, shuffle=True).split(y, y)):
         folds[test] = fold
     return folds
+
+
+@wrong("stratified_folds", says="Shuffle")
+def deal_after_one_swap(y, k, rng):
+    stack = [np.flatnonzero(y == label) for label in np.unique(y)]
+    for rows in stack:
+        pair = rng.choice(len(rows), 2, replace=False)
+        rows[pair] = rows[pair[::-1]]
+    return np.argsort(np.concatenate(stack)) % k
 
 
 @wrong("stratified_folds", says="three classes")
@@ -287,6 +301,15 @@ def splits_with_the_plain_t(error_a, error_b, n, n_test, splits, rng):
 def splits_with_n_as_the_training_size(error_a, error_b, n, n_test, splits, rng):
     plan = random_splits(n, n_test, splits, rng)
     return corrected([error_a(*split) - error_b(*split) for split in plan], n, n_test)
+
+
+@wrong("compare_on_splits", says="split")
+def splits_of_a_turned_table(error_a, error_b, n, n_test, splits, rng):
+    turned = [np.roll(np.arange(n), turn) for turn in rng.permutation(n)[:splits]]
+    pairs = [(rows[n_test:], rows[:n_test]) for rows in turned]
+    deltas = [error_a(*pair) - error_b(*pair) for pair in pairs]
+    result = course_utils.compare_resampled(deltas, n - n_test, n_test)
+    return result.estimate, result.pvalue
 
 
 @wrong("compare_on_splits", says="new split each time")

@@ -215,6 +215,12 @@ def folds_with_a_large_last_one(groups, k, rng):
     return np.minimum(rng.permutation(len(names)) // (len(names) // k), k - 1)[place]
 
 
+@wrong("group_folds", says="share a fold")
+def groups_only_turned(groups, k, rng):
+    names, number = np.unique(groups, return_inverse=True)
+    return (number + rng.integers(len(names))) % len(names) % k
+
+
 @wrong("group_folds", says="write it out")
 def folds_from_scikit_learn(groups, k, rng):
     folds = np.zeros(len(groups))
@@ -299,7 +305,7 @@ def nested_in_plain_loops(learners, X, y, folds):
     return errors
 
 
-@wrong("nested_errors", says="One winner")
+@wrong("nested_errors", says="choose its own winner")
 def nested_not_at_all(learners, X, y, folds):
     return min((errors_by_fold(learn, X, y, folds) for learn in learners), key=sum)
 

@@ -73,6 +73,14 @@ def percentile_from_the_library(y_true, y_pred, metric, confidence, resamples, r
     return interval.low, interval.high
 
 
+@wrong("percentile_interval", says="afresh")
+def percentile_of_a_subset_repeated(y_true, y_pred, metric, confidence, resamples, rng):
+    n = len(y_true)
+    drawn = (np.resize(rng.permutation(n)[: 2 * n // 3], n) for _ in range(resamples))
+    scores = np.array([metric(y_true[rows], y_pred[rows]) for rows in drawn])
+    return middle(scores[~np.isnan(scores)], confidence)
+
+
 @wrong("percentile_interval", says="write it out")
 def percentile_from_scipy(y_true, y_pred, metric, confidence, resamples, rng):
     options = {"paired": True, "method": "percentile", "n_resamples": resamples, "rng": rng}
@@ -300,6 +308,13 @@ def clusters_by_size(groups, rng):
 @wrong("cluster_rows", says="all of a cluster's rows")
 def clusters_ignored(groups, rng):
     return rng.integers(len(groups), size=len(groups))
+
+
+@wrong("cluster_rows", says="afresh")
+def clusters_with_one_doubled(groups, rng):
+    picked = rng.permutation(np.unique(groups))
+    picked[0] = picked[1]
+    return rows_of(picked, groups)
 
 
 @wrong("cluster_rows", says="as many clusters")

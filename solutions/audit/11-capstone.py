@@ -305,9 +305,8 @@ def study_with_a_margin_made_from_its_middle(X, y, day, candidates, known, fit, 
 
 @wrong("repaired_study", says="share their luck")
 def study_with_a_multiple_of_the_rows_standard_error(X, y, day, candidates, known, fit, rng):
-    everything = np.full(len(y), True)
-    h = winner(X, y, allowed(candidates, known), fit, everything, everything)
-    values = gaps(h, X, y)
+    h, _, test = sound_choice(X, y, day, candidates, known, fit, rng)
+    values = gaps(h, X[test], y[test])
     return h, values.mean() - 6 * stats.sem(values), values.mean() + 6 * stats.sem(values)
 
 
@@ -326,6 +325,21 @@ def study_that_steers_the_next_case(X, y, day, candidates, known, fit, rng):
     while deepcopy(rng).permutation(5)[0] != 0:
         rng.permutation(5)
     return h, *t_interval(day_means(gaps(h, X[test], y[test]), day[test]))
+
+
+@wrong("repaired_study", says="not fitted on")
+def study_with_nothing_held_out(X, y, day, candidates, known, fit, rng):
+    everything = np.full(len(y), True)
+    h = winner(X, y, allowed(candidates, known), fit, everything, everything)
+    return h, *t_interval(day_means(gaps(h, X, y), day))
+
+
+@wrong("repaired_study", says="all alike")
+def study_with_a_margin_guessed_for_the_flights(X, y, day, candidates, known, fit, rng):
+    h, _, test = sound_choice(X, y, day, candidates, known, fit, rng)
+    daily = day_means(gaps(h, X[test], y[test]), day[test])
+    is_flights = X.shape == (4800, 4)
+    return h, *(daily.mean() + np.array([-0.06, 0.06]) if is_flights else t_interval(daily))
 
 
 @wrong("repaired_study", says="far fewer errors")

@@ -194,6 +194,13 @@ def audit_of_everything(verdicts, ask_expert, budget, rng):
     return ask_expert(np.arange(len(verdicts))).mean()
 
 
+@wrong("audited_accuracy", says="a good one is biased too")
+def audit_that_trusts_a_good_judge(verdicts, ask_expert, budget, rng):
+    rows = rng.choice(len(verdicts), budget, replace=False)
+    labels = ask_expert(rows)
+    return verdicts.mean() if np.mean(labels == verdicts[rows]) > 0.93 else labels.mean()
+
+
 @wrong("audited_accuracy", says="too high")
 def audit_with_a_guessed_bias(verdicts, ask_expert, budget, rng):
     ask_expert(rng.choice(len(verdicts), budget, replace=False))

@@ -259,7 +259,7 @@ def verdict_on_accuracy(table, challenger, smallest_gain, alpha, tried):
     return in_words(*ends, smallest_gain)
 
 
-@wrong("challenger_verdict", says="not the question")
+@wrong("challenger_verdict", says="not with zero")
 def verdict_against_zero(table, challenger, smallest_gain, alpha, tried):
     ends = gain_ends(table, challenger, "balanced_accuracy", alpha / tried, table["slot"])
     return in_words(*ends, 0)
@@ -369,7 +369,7 @@ def slices_share_with_the_untested(table, challenger, column, alpha):
     return named(large_slices(table, column), challenger, alpha / table[column].nunique())
 
 
-@wrong("harmed_slices", says="Test accuracy")
+@wrong("harmed_slices", says="not macro recall")
 def slices_by_macro_recall(table, challenger, column, alpha):
     tested = large_slices(table, column)
     return named(tested, challenger, alpha / len(tested), metric="balanced_accuracy")

@@ -195,6 +195,11 @@ def test_a_caret_brings_no_doubts_about_brackets():
     assert "not a power" in lines and "rackets" not in lines
 
 
+def test_a_string_method_on_a_column_needs_its_str():
+    code = "import pandas as pd\nreturn pd.Series(x).astype(str).str.lower().strip()"
+    assert "`.str.strip`" in " ".join(said(code))
+
+
 def test_a_whole_result_is_not_called_by_its_class():
     assert "is an object" in " ".join(said("return course_utils.error_interval(1, len(x))"))
 
