@@ -54,7 +54,11 @@ def _require_rows_held_out(answer: Answer, rng: np.random.Generator) -> None:
 
     day = rng.permutation(np.arange(rng.integers(90, 121)).repeat(8))
     X, y = np.arange(len(day))[:, None], (rng.random(len(day)) < 0.8).astype(int)
-    _, low, high = claim_of(outcome := answer(X, y, day, [[0]], np.array([True]), fit, answer.rng))
+    h, low, high = claim_of(outcome := answer(X, y, day, [[0]], np.array([True]), fit, answer.rng))
+    recalled = np.asarray(h(X))
+    outcome.require(
+        recalled.any() and np.all(recalled <= y), "Give `fit` each row with its own label."
+    )
     outcome.require(
         (low + high) / 2 > -0.4,
         "A learner that only remembers its rows shows a large gain in your test.",
