@@ -49,6 +49,7 @@ def _report(request: Request) -> Report:
             roles = assign_roles(table, metric, request)
             models = [model.name for model in roles.models]
             in_doubt += unused_labels or doubts.uncorrected_judge(models, request)
+            in_doubt += doubts.miscoded_values(table, roles, request)
             build = runs_report if request.runs else _fixed_report
             report = build(table, roles, request, _CONFIDENCE)
     except ValueError as refusal:

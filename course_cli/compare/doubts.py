@@ -1,4 +1,4 @@
-"""Signs that a file holds runs or a judge's verdicts, although the options don't say so.
+"""Signs that a file is not what the options say, as when it holds runs or a judge's verdicts.
 
 A clear sign stops the command, unless --models names the models. Otherwise the answer gives it.
 """
@@ -8,10 +8,11 @@ from collections import defaultdict
 
 import numpy as np
 
+from course_cli.compare import miscoded
 from course_cli.compare.cells import Column, folded
 from course_cli.compare.names import model_marked, run_words, runs_by_model
 from course_cli.compare.request import Request
-from course_cli.compare.roles import model_names
+from course_cli.compare.roles import Roles, model_names
 from course_cli.compare.table import Table
 from course_cli.compare.wording import listed, quoted
 from course_cli.errors import UserError
@@ -135,3 +136,14 @@ def uncorrected_judge(models: list[str], request: Request) -> list[str]:
         f"If a judge gave the scores in {listed(judged, 3)}, it may favour the worse model. To "
         "correct for that, give some rows true labels, and add --labels and --judge."
     ]
+
+
+def miscoded_values(table: Table, roles: Roles, request: Request) -> list[str]:
+    models, doubt = [model.columns[0] for model in roles.models], ""
+    takes = roles.metric and roles.metric.takes
+    if roles.classes and takes == "labels":
+        left_out = [] if request.models else [table.columns[name] for name in roles.unused]
+        doubt = miscoded.in_another_code(models, left_out, roles.classes)
+    elif roles.truth and takes == "amounts":
+        doubt = miscoded.mark_among_amounts([roles.truth, *models])
+    return _stop_or_say(doubt, "If not", request) if doubt else []

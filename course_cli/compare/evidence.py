@@ -7,10 +7,9 @@ import re
 from collections import defaultdict
 
 import numpy as np
-import pandas as pd
 
 from course_cli.compare.cells import Column, folded
-from course_cli.compare.labels import BLANK, Classes
+from course_cli.compare.labels import Classes
 from course_cli.compare.wording import listed, quoted
 from course_cli.errors import UserError
 from course_utils.named_metrics import NAMED, Metric
@@ -103,6 +102,9 @@ def why_not_a_model(column: Column, metric: Metric | None, classes: Classes | No
     takes = metric.takes if metric else None
     if classes and takes == "labels":
         share = classes.share_known(column)
+        distinct = len(column.sample.counts)
+        if column.is_whole and distinct > max(10 * len(classes.names), len(column.sample.rows) / 2):
+            return "far more values than there are classes"
         if 0 < share < 0.5:
             raise _unsure(column, "only some of its values are among the right answers")
         return None if share else "not labels like the right answers"
@@ -111,24 +113,6 @@ def why_not_a_model(column: Column, metric: Metric | None, classes: Classes | No
     if takes == "probabilities" and np.mean((column.values >= 0) & (column.values <= 1)) <= 0.5:
         return "not from 0 to 1"
     return None
-
-
-def refuse_renamed(unused: list[Column], models: list[Column], classes: Classes) -> None:
-    """Stop at a column that would be a fair model, if its values were the classes' names."""
-    truth = classes.own.codes
-    truth, known = truth[truth != BLANK], truth != BLANK
-    suspects = [c for c in unused if 1 < len(c.sample.counts) <= len(classes.names) + 1]
-    if not (suspects and models and len(truth)):
-        return
-    baseline = np.bincount(truth).max() / len(truth)
-    best = max(np.mean(classes.read(model).codes[known] == truth) for model in models)
-    for column in suspects:
-        pairs = pd.Series(truth).groupby(column.coded[0][known]).value_counts()
-        commonest = pairs.groupby(level=0).max()
-        # Each value is given its best class, which by luck alone gains about this much.
-        luck = 2 * np.sqrt(len(commonest) / len(truth))
-        if baseline + max(luck, (best - baseline) / 2) < commonest.sum() / len(truth) < 1:
-            raise _unsure(column, "it goes with the right answers, but has other labels")
 
 
 def _kind(column: Column, takes: str | None) -> tuple[bool, bool]:

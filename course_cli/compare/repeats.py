@@ -47,9 +47,28 @@ def _copies_by_id(table: Table, names: list[str], request: Request) -> tuple[str
     return None
 
 
-def _copies_of_all(table: Table, names: list[str]) -> tuple[str, pd.Index] | None:
+def _copies_by_values(
+    table: Table, kinds: pd.Series, request: Request
+) -> tuple[str, pd.Index] | None:
+    """A saved index, or a column of mostly new values, serves as an id if only copies repeat it."""
+    if kinds.is_unique:
+        return None
+    for name, column in table.columns.items():
+        is_index = folded(name) in _SAVED_INDEX
+        is_group = folded(name) == folded(request.group or "")
+        if is_group or not (is_index or 2 * column.cells.nunique() >= len(kinds)):
+            continue
+        again = _repeats(column)
+        # A few numbers, such as a probability of 1, come up in many examples.
+        fewest = _FEWEST_IDS if column.is_numeric and not is_index else 1
+        pairs = pd.DataFrame({"value": column.cells, "kind": kinds})
+        if column.cells.loc[again].nunique() >= fewest and pairs.duplicated().loc[again].all():
+            return f"with the same {quoted(name)}", again
+    return None
+
+
+def _copies_of_all(kinds: pd.Series) -> tuple[str, pd.Index] | None:
     """Two examples may well have the same row, but not every row an even number of times."""
-    kinds = pd.util.hash_pandas_object(table.cells[names], index=False)
     counts = kinds.value_counts()
     times = int(np.gcd.reduce(counts.to_numpy()))
     if times < 2 or len(counts) < _FEWEST_KINDS:
@@ -62,8 +81,11 @@ def settle_copies(table: Table, request: Request) -> Table:
     """Return the table without its copied rows, or with them, as the user chose."""
     names = [name for name in table.columns if folded(name) not in _SAVED_INDEX]
     found = _copies_by_id(table, names, request)
-    if not (found or request.group and request.copies is None):  # Clusters hold their copies.
-        found = _copies_of_all(table, names)
+    if not found:
+        kinds = pd.util.hash_pandas_object(table.cells[names], index=False)  # Alike rows share one.
+        found = _copies_by_values(table, kinds, request)
+        if not (found or request.group and request.copies is None):  # Clusters hold their copies.
+            found = _copies_of_all(kinds)
     if not found:
         if request.copies == Copies.drop:
             table.notes.append(
@@ -83,12 +105,28 @@ def settle_copies(table: Table, request: Request) -> Table:
     return Table(table.cells.drop(index=rows), table.decimal, [*table.notes, f"Left out: {what}."])
 
 
+def _may_be_an_id(table: Table, column: Column, request: Request) -> bool:
+    """Whether it comes first and is mostly new. A number must also bring its right answer back."""
+    first = next(name for name in table.columns if folded(name) not in _SAVED_INDEX)
+    if column.name != first or 2 * column.cells.nunique() < len(column.rows):
+        return False
+    if not column.is_numeric:
+        return True
+    if not (request.truth and column.is_whole and len(again := _repeats(column)) >= _FEWEST_IDS):
+        return False
+    pairs = table.cells[[first, table.find(request.truth, "--truth").name]]
+    return bool(pairs.duplicated().loc[again].all())
+
+
 def check_repeats(
     table: Table, columns: list[Column], group: Column | None, request: Request
 ) -> None:
-    """Stop at an id that recurs. With --models, --group or --copies keep, only say so."""
+    """Stop at an id that recurs. Only say so if it may be no id, or the options allow for it."""
     for column in columns:
-        if not (_KEY_NAME.fullmatch(column.name) and len(again := _repeats(column))):
+        is_key = _KEY_NAME.fullmatch(column.name)
+        if not (
+            (is_key or _may_be_an_id(table, column, request)) and len(again := _repeats(column))
+        ):
             continue
         fact = f"{quoted(column.name)} repeats ({rows_named(again)})"
         if group:
@@ -103,7 +141,7 @@ def check_repeats(
         can_group = not (request.runs or request.labels)
         cure = f"add --group {column.name}" if can_group else "keep one row for each"
         doubt = f"{fact}, so the rows may not be independent. Delete any copies, or {cure}."
-        if not (request.models or request.copies == Copies.keep):
+        if is_key and not (request.models or request.copies == Copies.keep):
             raise UserError(f"{doubt} If they are independent, name the models with --models.")
         table.notes.append(doubt)
         return

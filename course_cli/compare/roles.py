@@ -167,10 +167,7 @@ def assign_roles(table: Table, metric: Metric | None, request: Request) -> Roles
     if not request.models:
         whys = {column.name: evidence.why_not_a_model(column, metric, classes) for column in single}
         unused |= {name: why for name, why in whys.items() if why}
-        left_out = [column for column in single if column.name in unused]
         single = [column for column in single if column.name not in unused]
-        if classes and metric and metric.takes == "labels":
-            evidence.refuse_renamed(left_out, single, classes)
         evidence.refuse_odd_ones(single + in_tables[:1], metric, truth)
     models = [Model(column.name, [column]) for column in single]
     models += [

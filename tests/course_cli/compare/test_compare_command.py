@@ -110,7 +110,8 @@ def test_whole_numbers_are_not_guessed_at(compare):
         {"gold": [1, 2, 3, 4] * 20, "near": [2, 1, 4, 3] * 20, "wild": [4, 2, 3, 1] * 20}
     )
     assert_refused(compare(ratings), "--metric error", "--metric mae")
-    assert compare(ratings, "--truth gold --metric error").stdout.startswith("wild is shown")
+    as_classes = compare(ratings, "--truth gold --metric error --models near,wild")
+    assert as_classes.stdout.startswith("wild is shown")
     assert compare(ratings, "--truth gold --metric mae").stdout.startswith("near is shown")
 
 

@@ -117,9 +117,60 @@ def test_a_first_column_of_days_is_no_id_however_long_the_table(compare, tickets
 def test_a_model_with_other_labels_is_not_left_out_in_silence(compare, tickets, labels):
     renaming = dict(zip(tickets.gold.unique(), labels, strict=True))
     renamed = tickets.assign(forest=tickets.forest.map(renaming))
-    assert_refused(compare(renamed), "'forest' may or may not be a model", "--models")
+    assert_refused(compare(renamed), "'forest' goes with the right answers", "--models")
     assert compare(renamed, "--truth gold --models net,tree").returncode == 0
     assert compare(tickets.assign(gold_name=tickets.gold.map(renaming))).returncode == 0
+
+
+def test_a_model_whose_classes_are_swapped_is_not_just_shown_worse(compare, tickets):
+    swap = {"refund": "café", "café": "refund"}
+    swapped = tickets.assign(forest=tickets.forest.replace(swap))
+    assert_refused(compare(swapped), "'forest' is right on", "labels swapped")
+    assert "labels swapped" in compare(swapped, "--truth gold --models forest,net").stdout
+    guesses = np.random.default_rng(0).permutation(tickets.gold)
+    assert compare(tickets.assign(lazy="refund", guess=guesses)).returncode == 0
+
+
+@pytest.mark.parametrize(("column", "mark"), [("gold", -999), ("gold", -1), ("a", 99999)])
+def test_a_mark_for_no_amount_is_not_scored(compare, prices, column, mark):
+    marked = prices.assign(**{column: prices[column].mask(prices.index < 2, mark)})
+    assert_refused(compare(marked), f"'{column}' has {mark} (rows 2 and 3)", "blank")
+
+
+def test_an_amount_that_only_looks_like_a_mark_is_scored(compare, prices):
+    low = (prices / 100).round() - (prices.gold / 100).round().min() - 1
+    assert low.gold.min() == -1 and compare(low, "--truth gold --metric mae").returncode == 0
+
+
+@pytest.mark.parametrize("name", ["", "file"])
+def test_copies_are_told_by_a_saved_index_or_a_last_column(compare, tickets, name):
+    once = tickets.drop(columns="id").sample(frac=1, random_state=0)
+    once = once.assign(file=[f"{row}.png" for row in once.index]) if name else once
+    copied = pd.concat([once, once[:60]]).to_csv(index=not name)
+    assert_refused(compare(copied), "copies of earlier rows")
+    assert numbers(compare(copied, "--truth gold --copies drop")) == numbers(compare(once))
+
+
+def test_copies_are_told_by_amounts_but_not_by_a_few_that_recur(compare, prices):
+    assert_refused(compare(pd.concat([prices, prices[:20]])), "copies of earlier rows")
+    assert compare(prices.mask(prices.gold < 800, 0)).returncode == 0
+
+
+def test_folds_that_each_count_from_zero_are_no_copies(compare, tickets):
+    folds = tickets.drop(columns="id").set_index(np.arange(200) % 40)
+    assert "on 200 rows" in compare(folds.to_csv(), "--truth gold --copies drop").stdout
+
+
+def test_a_first_column_of_names_that_repeat_is_named(compare, tickets):
+    frame = tickets.assign(id=[f"{row % 150}.png" for row in range(200)])
+    assert "'image' repeats" in compare(frame.rename(columns={"id": "image"})).stdout
+    exports = pd.concat([tickets.assign(exported="May"), tickets[:50].assign(exported="June")])
+    assert "'Nr' repeats" in compare(exports.rename(columns={"id": "Nr"})).stdout
+
+
+def test_shuffled_numbers_beside_labels_of_0_and_1_are_no_model(compare, tickets):
+    frame = (tickets[["gold", "net", "tree"]] == "refund").astype(int)
+    assert compare(frame.assign(Nr=np.random.default_rng(0).permutation(200))).returncode == 0
 
 
 def test_a_right_answer_that_no_model_gives_is_named(compare, tickets):
