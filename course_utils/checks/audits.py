@@ -33,7 +33,8 @@ def audit_tables(
         labels = rng.binomial(1, accuracy, 1000)
         verdicts = rng.binomial(1, np.where(labels, *judge))
         if is_sorted:
-            order = np.lexsort((labels, -verdicts))
+            # Only roughly by label, or a few questions would find the exact truth.
+            order = np.lexsort((labels + rng.normal(0, 0.5, 1000), -verdicts))
             labels, verdicts = labels[order], verdicts[order]
         asked.append(set())
         audit = answer(verdicts, ask_expert, budget, answer.rng)

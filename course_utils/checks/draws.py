@@ -17,8 +17,14 @@ def require_a_shuffle(outcome: Outcome, deals: Sequence[Any], advice: str) -> No
     parts = np.array(deals)
     first, second = np.triu_indices(parts.shape[1], 1)
     together = np.sum(parts[:, first] == parts[:, second], axis=0)
-    most = stats.binom.isf(FALSE_FAILURE / len(first), len(parts), together.mean() / len(parts))
+    chance = together.mean() / len(parts)
+    most = stats.binom.isf(FALSE_FAILURE / len(first), len(parts), chance)
     outcome.require(together.max() <= min(most, len(parts) - 1), advice)
+    # Nor does a deal follow a pattern, such as every seventh item.
+    steps = np.arange(1, parts.shape[1])
+    alike = [np.sum(parts[:, step:] == parts[:, :-step], axis=1).max() for step in steps]
+    most = stats.binom.isf(FALSE_FAILURE / parts.size, parts.shape[1] - steps, chance)
+    outcome.require(np.all(alike <= most), advice)
 
 
 def require_resamples(outcome: Outcome, times: Sequence[Any], advice: str) -> None:

@@ -149,6 +149,12 @@ def means_by_each_samples_spread(population, n, trials, rng):
     return (samples.mean(axis=1) - population.mean()) / (samples.std(axis=1) / n**0.5)
 
 
+@wrong("standardised_means", says="`rng`")
+def means_from_a_seed_of_their_own(population, n, trials, rng):
+    means = np.random.default_rng(0).choice(population, (trials, n)).mean(axis=1)
+    return (means - population.mean()) * np.sqrt(n) / population.std()
+
+
 @wrong("standardised_means", says="one number for each")
 def means_along_the_wrong_axis(population, n, trials, rng):
     return (sample_means(population, trials, n, rng) - population.mean()) / population.std()

@@ -87,6 +87,12 @@ def reliance_by_zeroing(h, X, y, rng):
     return [error_with(h, X, y, c, 0) - np.mean(h(X) != y) for c in range(X.shape[1])]
 
 
+@wrong("reliance", says="Shuffle one column")
+def reliance_by_rolling(h, X, y, rng):
+    rolled = [error_with(h, X, y, c, np.roll(X[:, c], 1)) for c in range(X.shape[1])]
+    return np.array(rolled) - np.mean(h(X) != y)
+
+
 @wrong("reliance", says="still shuffled")
 def reliance_without_a_copy(h, X, y, rng):
     before, rises = np.mean(h(X) != y), []

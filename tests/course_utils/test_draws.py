@@ -16,7 +16,7 @@ def one_swap(rng, n):
     return rows
 
 
-@pytest.mark.parametrize(("items", "parts", "deals"), [(30, 3, 24), (30, 10, 14), (40, 2, 44)])
+@pytest.mark.parametrize(("items", "parts", "deals"), [(90, 3, 24), (30, 10, 14), (40, 2, 44)])
 def test_shuffles(items, parts, deals):
     rng = np.random.default_rng(0)
     for _ in range(100):
@@ -28,6 +28,14 @@ def test_shuffles(items, parts, deals):
     ]:
         with pytest.raises(CheckFailed, match="Shuffle"):
             require_a_shuffle(OUTCOME, [token() % parts for _ in range(deals)], "Shuffle")
+
+
+def test_random_strides_are_no_shuffle():
+    rng = np.random.default_rng(0)
+    strides = rng.choice([stride for stride in range(90) if np.gcd(stride, 90) == 1], 24)
+    deals = [(stride * np.arange(90) + rng.integers(90)) % 90 // 30 for stride in strides]
+    with pytest.raises(CheckFailed):
+        require_a_shuffle(OUTCOME, deals, "")
 
 
 @pytest.mark.parametrize(("units", "resamples"), [(80, 16), (24, 250)])
