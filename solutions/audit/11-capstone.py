@@ -340,6 +340,14 @@ def study_with_nothing_held_out(X, y, day, candidates, known, fit, rng):
     return h, *t_interval(day_means(gaps(h, X, y), day))
 
 
+@wrong("repaired_study", says="both the middle and the margin")
+def study_with_a_margin_guessed_for_many_candidates(X, y, day, candidates, known, fit, rng):
+    h, _, test = sound_choice(X, y, day, candidates, known, fit, rng)
+    daily = day_means(gaps(h, X[test], y[test]), day[test])
+    is_guessed = len(candidates) > 5
+    return h, *(daily.mean() + np.array([-0.05, 0.05]) if is_guessed else t_interval(daily))
+
+
 @wrong("repaired_study", says="all alike")
 def study_with_a_margin_guessed_for_the_flights(X, y, day, candidates, known, fit, rng):
     h, _, test = sound_choice(X, y, day, candidates, known, fit, rng)
