@@ -79,7 +79,8 @@ def _copies_of_all(kinds: pd.Series) -> tuple[str, pd.Index] | None:
 
 def settle_copies(table: Table, request: Request) -> Table:
     """Return the table without its copied rows, or with them, as the user chose."""
-    names = [name for name in table.columns if folded(name) not in _SAVED_INDEX]
+    if not (names := [name for name in table.columns if folded(name) not in _SAVED_INDEX]):
+        return table
     found = _copies_by_id(table, names, request)
     if not found:
         kinds = pd.util.hash_pandas_object(table.cells[names], index=False)  # Alike rows share one.
@@ -107,14 +108,14 @@ def settle_copies(table: Table, request: Request) -> Table:
 
 def _may_be_an_id(table: Table, column: Column, request: Request) -> bool:
     """Whether it comes first and is mostly new. A number must also bring its right answer back."""
-    first = next(name for name in table.columns if folded(name) not in _SAVED_INDEX)
+    first = next((name for name in table.columns if folded(name) not in _SAVED_INDEX), None)
     if column.name != first or 2 * column.cells.nunique() < len(column.rows):
         return False
     if not column.is_numeric:
         return True
     if not (request.truth and column.is_whole and len(again := _repeats(column)) >= _FEWEST_IDS):
         return False
-    pairs = table.cells[[first, table.find(request.truth, "--truth").name]]
+    pairs = table.cells[[column.name, table.find(request.truth, "--truth").name]]
     return bool(pairs.duplicated().loc[again].all())
 
 

@@ -22,9 +22,13 @@ def require_a_shuffle(outcome: Outcome, deals: Sequence[Any], advice: str) -> No
     outcome.require(together.max() <= min(most, len(parts) - 1), advice)
     # Nor does a deal follow a pattern, such as every seventh item.
     steps = np.arange(1, parts.shape[1])
-    alike = [np.sum(parts[:, step:] == parts[:, :-step], axis=1).max() for step in steps]
+    alike = np.array([np.sum(parts[:, step:] == parts[:, :-step], axis=1) for step in steps])
     most = stats.binom.isf(FALSE_FAILURE / parts.size, parts.shape[1] - steps, chance)
-    outcome.require(np.all(alike <= most), advice)
+    outcome.require(np.all(alike.max(axis=1) <= most), advice)
+    # And near neighbours meet as often as any others, which they don't if they only move a little.
+    pairs = len(parts) * np.sum(parts.shape[1] - steps[:3])
+    fewest, most = stats.binom.interval(1 - FALSE_FAILURE, pairs, chance)
+    outcome.require(fewest <= alike[:3].sum() <= most, advice)
 
 
 def require_resamples(outcome: Outcome, times: Sequence[Any], advice: str) -> None:

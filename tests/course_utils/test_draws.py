@@ -23,6 +23,7 @@ def test_shuffles(items, parts, deals):
         require_a_shuffle(OUTCOME, [rng.permutation(items) % parts for _ in range(deals)], "")
     for token in [
         lambda: one_swap(rng, items),
+        lambda: np.argsort(np.arange(items) + rng.normal(0, 0.7, items)),
         lambda: np.roll(np.arange(items), rng.integers(items)),
         lambda: np.r_[rng.permutation(items // 2), items // 2 : items],
     ]:

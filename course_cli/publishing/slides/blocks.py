@@ -53,7 +53,7 @@ _KINDS = {
 }
 _MARK = re.compile(r"\s*<!--\s*slide:(.*?)-->\s*", re.S)
 _PICTURE = re.compile(r"\s*(!\[[^]]*\]\([^)]*\)|(<\w+[^>]*>\s*)*<img\b[^>]*>(\s*</\w+>)*)\s*")
-_STOP = "<!-- no more slides in this section -->"
+_STOP = re.compile(r"<!--\s*no more slides", re.I)
 _FOLDING = re.compile(r"</?details[^>]*>|<summary>.*?</summary>", re.S)
 
 
@@ -130,7 +130,7 @@ def _without_spoilers(blocks: Iterator[Block]) -> Iterator[Block]:
         if block.kind is Kind.HEADING:
             level = block.level
             spoiled = spoiled if level > spoiled else 0
-        elif block.text == _STOP:
+        elif block.kind is not Kind.PRINTED and _STOP.search(block.text):
             spoiled = spoiled or max(level, 2)
         if not spoiled:
             yield block

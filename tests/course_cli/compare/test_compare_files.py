@@ -156,6 +156,10 @@ def test_copies_are_told_by_amounts_but_not_by_a_few_that_recur(compare, prices)
     assert compare(prices.mask(prices.gold < 800, 0)).returncode == 0
 
 
+def test_a_saved_index_alone_is_refused(compare):
+    assert_refused(compare("Unnamed: 0\n1\n2\n2\n3\n", "--better higher"), "two models")
+
+
 def test_folds_that_each_count_from_zero_are_no_copies(compare, tickets):
     folds = tickets.drop(columns="id").set_index(np.arange(200) % 40)
     assert "on 200 rows" in compare(folds.to_csv(), "--truth gold --copies drop").stdout
